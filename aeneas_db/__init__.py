@@ -1,0 +1,1 @@
+"""Aeneas inside PostgreSQL: the service around the model."""

@@ -1,0 +1,1 @@
+"""Editions, provinces and dates: pure functions around one parsed text."""

@@ -1,0 +1,1 @@
+"""Files as maintainers have them, read into records."""

@@ -1,0 +1,1 @@
+"""The Aeneas network: inference, training and evaluation."""

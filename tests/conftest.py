@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of real corpora, which the repository does not hold."""
+    folder = os.environ.get("AENEAS_CORPORA")
+    if not folder:
+        pytest.skip("AENEAS_CORPORA is not set")
+    return Path(folder)

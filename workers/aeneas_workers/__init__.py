@@ -1,0 +1,1 @@
+"""Celery workers, which join the database to the model."""
