@@ -1,0 +1,68 @@
+"""Letters and the scripts that they belong to."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+from aeneas_db.epigraphy.text import LOST_LETTER, LOST_STRETCH, Text
+
+LATIN = "Latin"
+
+# Ligatures and barred letters, which Unicode does not decompose.
+_UNDECOMPOSED = str.maketrans(
+    {"æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "ŧ": "t", "ƀ": "b", "ı": "i", "ꟾ": "i"}
+)
+_WORD = re.compile(r"[^ ]+")
+
+
+@lru_cache(maxsize=4096)
+def plain_letters(character: str) -> str:
+    """The lower-case letters that a character stands for, without diacritics; often one or none."""
+    if unicodedata.category(character) == "Lm":
+        return ""
+    lowered = unicodedata.normalize("NFKD", character).lower().translate(_UNDECOMPOSED)
+    return "".join(letter for letter in lowered if unicodedata.category(letter) in ("Ll", "Lo"))
+
+
+def main_script(text: Text) -> str | None:
+    """The script of most of the letters: "Latin", "Greek", "Hebrew" and so on."""
+    return _commonest_script(text.characters)
+
+
+def latin_positions(text: Text) -> list[int]:
+    """The indexes into `text.characters` that make up the Latin of a possibly bilingual text."""
+    characters = text.characters
+    if characters.isascii():
+        return list(range(len(characters)))
+    words = list(_WORD.finditer(characters))
+    scripts = [_commonest_script(word[0]) for word in words]
+    before, after = _carried_on(scripts), _carried_on(scripts[::-1])[::-1]
+    positions: list[int] = []
+    for word, *neighbours in zip(words, before, after, strict=True):
+        if LATIN in neighbours:
+            space = 1 if positions else 0
+            positions.extend(range(word.start() - space, word.end()))
+    return positions
+
+
+def _carried_on(scripts: list[str | None]) -> list[str | None]:
+    """Give each word that is only a lacuna the script of the last word with letters."""
+    last = None
+    return [last := script or last for script in scripts]
+
+
+def _commonest_script(characters: str) -> str | None:
+    counts: Counter[str] = Counter()
+    for character, count in Counter(characters).items():
+        if character not in (" ", LOST_LETTER, LOST_STRETCH):
+            counts[_script(character)] += count
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+@lru_cache(maxsize=4096)
+def _script(letter: str) -> str:
+    name = unicodedata.name(letter, "UNKNOWN").split()
+    if name[0] == "ROMAN":  # the reversed C of numerals
+        return LATIN
+    return " ".join(name[: 2 if name[0] == "OLD" else 1]).title()
