@@ -1,0 +1,51 @@
+"""Reaching PostgreSQL, and telling a user's mistakes from its other errors."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import psycopg
+import sqlalchemy
+from psycopg.conninfo import conninfo_to_dict
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+from aeneas_db.errors import AeneasError
+
+DRIVER = "postgresql+psycopg://"
+
+
+def create_engine(url: str) -> Engine:
+    """An engine for a libpq URI or conninfo string. Its own `url` holds no password."""
+    if url.startswith(DRIVER):
+        url = "postgresql://" + url.removeprefix(DRIVER)
+    try:
+        parameters = conninfo_to_dict(url, client_encoding="utf8")
+    except psycopg.ProgrammingError:
+        # libpq's message quotes the address, password and all.
+        raise AeneasError(
+            "The database address is malformed: write it as postgresql://USER:PASSWORD@HOST/NAME."
+        ) from None
+    return sqlalchemy.create_engine(
+        DRIVER,
+        connect_args={"fallback_application_name": "aeneas-db", **parameters},
+        isolation_level="READ COMMITTED",  # which the locking relies on, whatever the default
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+
+@contextmanager
+def reporting_mistakes() -> Iterator[None]:
+    """Turn the database's refusal of an argument, or of a lock, into an AeneasError."""
+    try:
+        yield
+    except DBAPIError as error:
+        match error.orig:
+            case psycopg.DataError() as refusal:
+                raise AeneasError(refusal.diag.message_primary or str(refusal)) from error
+            case psycopg.errors.LockNotAvailable():
+                raise AeneasError(
+                    "Another transaction is using the models or their results: "
+                    "try again when it has ended."
+                ) from error
+        raise

@@ -1,0 +1,223 @@
+"""The tables of the schema `aeneas`.
+
+The migrations create and describe them; `alembic check` holds these classes to the result.
+"""
+
+from datetime import datetime
+from typing import Any, ClassVar
+from uuid import UUID
+
+from pgvector.sqlalchemy import VECTOR
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    DateTime,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Identity,
+    Index,
+    MetaData,
+    SmallInteger,
+    Text,
+    UniqueConstraint,
+    func,
+    text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.orm import DeclarativeBase, Mapped, declared_attr, mapped_column
+
+SCHEMA = "aeneas"
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(schema=SCHEMA)
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: Text,
+        datetime: DateTime(timezone=True),
+        dict[str, Any]: JSONB,
+        list[str]: ARRAY(Text),
+        list[float]: ARRAY(REAL),
+    }
+
+
+class Original(Base):
+    __tablename__ = "original"
+
+    digest: Mapped[bytes] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+
+
+class Image(Base):
+    __tablename__ = "image"
+
+    digest: Mapped[bytes] = mapped_column(primary_key=True)
+    content: Mapped[bytes]
+    media_type: Mapped[str]
+    width: Mapped[int]
+    height: Mapped[int]
+    verdict: Mapped[str]
+
+
+class Inscription(Base):
+    __tablename__ = "inscription"
+    __table_args__ = (
+        UniqueConstraint("identifier", "source"),
+        Index(
+            "inscription_province_idx",
+            text("lower(province)"),
+            postgresql_where="province IS NOT NULL",
+        ),
+        Index(
+            "inscription_photograph_digest_idx",
+            "photograph_digest",
+            postgresql_where="photograph_digest IS NOT NULL",
+        ),
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(always=True), primary_key=True)
+    source: Mapped[str]
+    identifier: Mapped[str]
+    tm_id: Mapped[int | None] = mapped_column(BigInteger)
+    leiden: Mapped[str]
+    text: Mapped[str | None]
+    province: Mapped[str | None]
+    not_before: Mapped[int | None]
+    not_after: Mapped[int | None]
+    # SQLAlchemy keeps the attribute `metadata` for itself.
+    metadata_: Mapped[dict[str, Any]] = mapped_column("metadata", server_default="{}")
+    province_wording: Mapped[str | None]
+    date_wording: Mapped[str | None]
+    cross_references: Mapped[list[str]] = mapped_column(server_default="{}")
+    location: Mapped[str | None]
+    original_digest: Mapped[bytes | None]
+    photograph_digest: Mapped[bytes | None] = mapped_column(
+        ForeignKey(Image.digest, ondelete="SET NULL")
+    )
+    revision: Mapped[int] = mapped_column(server_default="1")
+
+
+class InscriptionImage(Base):
+    __tablename__ = "inscription_image"
+    __table_args__ = (Index("inscription_image_image_digest_idx", "image_digest"),)
+
+    inscription_id: Mapped[int] = mapped_column(
+        ForeignKey(Inscription.id, ondelete="CASCADE"), primary_key=True
+    )
+    image_digest: Mapped[bytes] = mapped_column(
+        ForeignKey(Image.digest, ondelete="CASCADE"), primary_key=True
+    )
+    name: Mapped[str]
+    position: Mapped[int]
+
+
+class QueueEntry(Base):
+    __tablename__ = "queue"
+    __table_args__ = (Index("queue_order_idx", "priority", "available_at", "inscription_id"),)
+
+    inscription_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    available_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    priority: Mapped[int] = mapped_column(SmallInteger)
+    attempts: Mapped[int] = mapped_column(SmallInteger, server_default="0")
+    claim: Mapped[UUID | None]
+
+
+class Model(Base):
+    __tablename__ = "model"
+
+    id: Mapped[int] = mapped_column(Identity(always=True), primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[str | None] = mapped_column(unique=True)
+    description: Mapped[dict[str, Any]]
+    dimensions: Mapped[int]
+    embedding_mean: Mapped[list[float] | None]
+    embedding_deviation: Mapped[list[float] | None]
+    digest: Mapped[bytes]
+    content: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Annotation(Base):
+    __tablename__ = "annotation"
+    __table_args__ = (
+        Index("annotation_failed_idx", "model_id", postgresql_where="state = 'failed'"),
+    )
+
+    inscription_id: Mapped[int] = mapped_column(
+        ForeignKey(Inscription.id, ondelete="CASCADE"), primary_key=True
+    )
+    model_id: Mapped[int] = mapped_column(
+        ForeignKey(Model.id, ondelete="CASCADE"), primary_key=True
+    )
+    revision: Mapped[int]
+    annotated_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    state: Mapped[str]
+    reason: Mapped[str | None]
+
+
+class Result(Base):
+    """A row that an annotation owns."""
+
+    __abstract__ = True
+
+    inscription_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, sort_order=-1)
+    model_id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
+
+    @declared_attr.directive
+    @classmethod
+    def __table_args__(cls) -> tuple[ForeignKeyConstraint]:
+        owner = [Annotation.inscription_id, Annotation.model_id]
+        return (ForeignKeyConstraint(["inscription_id", "model_id"], owner, ondelete="CASCADE"),)
+
+
+class DateResult(Result):
+    __tablename__ = "date_result"
+
+    mean: Mapped[int]
+    median: Mapped[int]
+    low: Mapped[int]
+    high: Mapped[int]
+    decades: Mapped[list[float]]
+
+
+class ProvinceName(Base):
+    __tablename__ = "province_name"
+
+    id: Mapped[int] = mapped_column(SmallInteger, Identity(always=True), primary_key=True)
+    name: Mapped[str] = mapped_column(unique=True)
+
+
+class ProvinceResult(Result):
+    __tablename__ = "province_result"
+
+    province_ids: Mapped[list[int]] = mapped_column(ARRAY(SmallInteger))
+    probabilities: Mapped[list[float]]
+
+
+class GapResult(Result):
+    __tablename__ = "gap_result"
+
+    gap: Mapped[int] = mapped_column(primary_key=True)
+    line: Mapped[int]
+    length: Mapped[int | None]
+    edition_start: Mapped[int]
+    edition_length: Mapped[int]
+    text_start: Mapped[int]
+    text_length: Mapped[int]
+    kind: Mapped[str]
+    state: Mapped[str]
+    reason: Mapped[str | None]
+    hypotheses: Mapped[list[str]]
+    probabilities: Mapped[list[float]]
+
+
+class SaliencyResult(Result):
+    __tablename__ = "saliency_result"
+
+    task: Mapped[str] = mapped_column(primary_key=True)
+    weights: Mapped[list[float]]
+
+
+class Embedding(Result):
+    __tablename__ = "embedding"
+
+    embedding: Mapped[list[float]] = mapped_column(VECTOR)

@@ -1,0 +1,39 @@
+"""Alembic's entry point, for its own command and for `schema.migrate`."""
+
+from alembic import context
+from alembic.util import CommandError
+
+from aeneas_db.errors import AeneasError
+from aeneas_db.services.addresses import database_url
+from aeneas_db.settings import Settings
+from aeneas_db.store import connection, schema, tables
+
+
+def is_declared(name: str | None, kind: str, _parents: object) -> bool:
+    """Whether tables.py should describe an object. Each model makes its own embedding index."""
+    if kind == "schema":
+        return name == tables.SCHEMA
+    return not (kind == "index" and str(name).startswith("embedding_of_model_"))
+
+
+def run_migrations() -> None:
+    engine = context.config.attributes.get("engine")
+    engine = engine or connection.create_engine(database_url(Settings()))
+    with engine.begin() as db:
+        schema.prepare(db)
+        context.configure(
+            connection=db,
+            target_metadata=tables.Base.metadata,
+            version_table_schema=tables.SCHEMA,
+            include_schemas=True,
+            include_name=is_declared,
+            # Comments are written once, in the SQL.
+            autogenerate_plugins=["alembic.autogenerate.*", "~alembic.autogenerate.comments"],
+        )
+        context.run_migrations()
+
+
+try:
+    run_migrations()
+except AeneasError as error:
+    raise CommandError(str(error)) from error  # which Alembic prints without a traceback

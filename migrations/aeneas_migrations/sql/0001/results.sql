@@ -1,0 +1,143 @@
+-- Models and their results. Ranked lists are arrays here, and rows in the views.
+
+CREATE TABLE aeneas.model (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text NOT NULL UNIQUE,
+    role text UNIQUE CHECK (role IN ('active', 'incoming')),
+    description jsonb NOT NULL,
+    dimensions integer NOT NULL,
+    embedding_mean real[] CHECK (cardinality(embedding_mean) = dimensions),
+    embedding_deviation real[] CHECK (cardinality(embedding_deviation) = dimensions),
+    digest bytea NOT NULL,
+    content bytea NOT NULL
+);
+ALTER TABLE aeneas.model ALTER content SET STORAGE EXTERNAL;  -- weights do not compress
+COMMENT ON TABLE aeneas.model IS 'Models, with the weights that workers load.';
+COMMENT ON COLUMN aeneas.model.role IS
+    'active: the views show it. incoming: it takes over when it has caught up. Otherwise null.';
+COMMENT ON COLUMN aeneas.model.description IS 'What the model file says about itself.';
+COMMENT ON COLUMN aeneas.model.dimensions IS 'The length of its embeddings.';
+COMMENT ON COLUMN aeneas.model.embedding_mean IS
+    'Subtracted from each embedding; null until a worker fixes it.';
+COMMENT ON COLUMN aeneas.model.embedding_deviation IS
+    'Divides each embedding; null until a worker fixes it.';
+COMMENT ON COLUMN aeneas.model.digest IS 'SHA-256 of the content.';
+COMMENT ON COLUMN aeneas.model.content IS 'The model as a safetensors file.';
+
+
+CREATE TABLE aeneas.annotation (
+    inscription_id bigint NOT NULL REFERENCES aeneas.inscription ON DELETE CASCADE,
+    model_id integer NOT NULL REFERENCES aeneas.model ON DELETE CASCADE,
+    revision integer NOT NULL,
+    annotated_at timestamptz NOT NULL DEFAULT now(),
+    state text NOT NULL CHECK (state IN ('done', 'skipped', 'failed')),
+    reason text,
+    PRIMARY KEY (inscription_id, model_id)
+);
+CREATE INDEX annotation_failed_idx ON aeneas.annotation (model_id) WHERE state = 'failed';
+COMMENT ON TABLE aeneas.annotation IS
+    'The last pass of one model over one record. It owns the results of that pass.';
+COMMENT ON COLUMN aeneas.annotation.revision IS 'The revision of the record that was read.';
+COMMENT ON COLUMN aeneas.annotation.state IS 'done, skipped or failed.';
+COMMENT ON COLUMN aeneas.annotation.reason IS 'Why the record was skipped or failed.';
+
+
+CREATE TABLE aeneas.date_result (
+    inscription_id bigint NOT NULL,
+    model_id integer NOT NULL,
+    mean integer NOT NULL,
+    median integer NOT NULL,
+    low integer NOT NULL,
+    high integer NOT NULL,
+    decades real[] NOT NULL,
+    PRIMARY KEY (inscription_id, model_id),
+    FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
+);
+COMMENT ON TABLE aeneas.date_result IS 'Storage behind aeneas.dates, which describes the columns.';
+
+
+CREATE TABLE aeneas.province_name (
+    id smallint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text NOT NULL UNIQUE
+);
+COMMENT ON TABLE aeneas.province_name IS 'Short codes for the provinces that results have named.';
+
+CREATE TABLE aeneas.province_result (
+    inscription_id bigint NOT NULL,
+    model_id integer NOT NULL,
+    province_ids smallint[] NOT NULL,
+    probabilities real[] NOT NULL,
+    PRIMARY KEY (inscription_id, model_id),
+    FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
+);
+COMMENT ON TABLE aeneas.province_result IS 'Storage behind aeneas.provinces.';
+COMMENT ON COLUMN aeneas.province_result.province_ids IS 'From aeneas.province_name, best first.';
+COMMENT ON COLUMN aeneas.province_result.probabilities IS 'One for each of province_ids.';
+
+
+CREATE TABLE aeneas.gap_result (
+    inscription_id bigint NOT NULL,
+    model_id integer NOT NULL,
+    gap integer NOT NULL,
+    line integer NOT NULL,
+    length integer,
+    edition_start integer NOT NULL,
+    edition_length integer NOT NULL,
+    text_start integer NOT NULL,
+    text_length integer NOT NULL,
+    kind text NOT NULL,
+    state text NOT NULL,
+    reason text,
+    hypotheses text[] NOT NULL,
+    probabilities real[] NOT NULL,
+    PRIMARY KEY (inscription_id, model_id, gap),
+    FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
+);
+COMMENT ON TABLE aeneas.gap_result IS
+    'Storage behind aeneas.gaps, which describes the columns, and aeneas.restorations.';
+COMMENT ON COLUMN aeneas.gap_result.hypotheses IS 'The letters proposed, best first.';
+COMMENT ON COLUMN aeneas.gap_result.probabilities IS 'One for each of hypotheses.';
+
+
+CREATE TABLE aeneas.saliency_result (
+    inscription_id bigint NOT NULL,
+    model_id integer NOT NULL,
+    task text NOT NULL,
+    weights real[] NOT NULL,
+    PRIMARY KEY (inscription_id, model_id, task),
+    FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
+);
+COMMENT ON TABLE aeneas.saliency_result IS
+    'Storage behind aeneas.saliency, which describes the columns.';
+
+
+-- Before pgvector 0.8.2 a parallel index build can overflow a buffer. Set on the table,
+-- parallel_workers also holds for REINDEX and pg_restore.
+CREATE TABLE aeneas.embedding (
+    inscription_id bigint NOT NULL,
+    model_id integer NOT NULL,
+    embedding vector NOT NULL,
+    PRIMARY KEY (inscription_id, model_id),
+    FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
+) WITH (parallel_workers = 0);
+ALTER TABLE aeneas.embedding ALTER embedding SET STORAGE PLAIN;  -- exact scans read no TOAST
+COMMENT ON TABLE aeneas.embedding IS
+    'What aeneas.parallels() searches. Each model has its own partial HNSW index.';
+COMMENT ON COLUMN aeneas.embedding.embedding IS 'Standardised; comparable within one model only.';
+
+CREATE FUNCTION aeneas.exclude_vacuum() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF (SELECT string_to_array(extversion, '.')::integer[] < '{0,8,7}'
+        FROM pg_extension WHERE extname = 'vector')
+    THEN
+        LOCK TABLE aeneas.embedding IN SHARE UPDATE EXCLUSIVE MODE;
+    END IF;
+    RETURN NULL;
+END $$;
+REVOKE EXECUTE ON FUNCTION aeneas.exclude_vacuum FROM PUBLIC;
+COMMENT ON FUNCTION aeneas.exclude_vacuum IS
+    'Before pgvector 0.8.7, an insert that races with a vacuum can corrupt an HNSW index.';
+
+CREATE TRIGGER exclude_vacuum BEFORE INSERT OR UPDATE ON aeneas.embedding
+    FOR EACH STATEMENT EXECUTE FUNCTION aeneas.exclude_vacuum();

@@ -1,0 +1,92 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from alembic import command
+from sqlalchemy import text
+
+from aeneas_db.errors import AeneasError
+from aeneas_db.store import schema
+from servers import connected
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def test_the_declared_tables_are_the_migrated_ones(engine, capsys):
+    config = schema.alembic_config(engine)
+    config.stdout = sys.stdout
+    command.check(config)
+    assert "No new upgrade operations" in capsys.readouterr().out
+
+
+def test_every_table_view_and_function_is_described(engine):
+    with engine.connect() as db:
+        undescribed = db.scalars(
+            text("""
+                SELECT relname FROM pg_class
+                WHERE relnamespace = 'aeneas'::regnamespace AND relkind IN ('r', 'v')
+                    AND obj_description(oid, 'pg_class') IS NULL
+                UNION ALL
+                SELECT proname FROM pg_proc
+                WHERE pronamespace = 'aeneas'::regnamespace
+                    AND obj_description(oid, 'pg_proc') IS NULL
+            """)
+        ).all()
+    assert undescribed == []
+
+
+def test_every_public_column_is_described_unless_its_name_says_it_all(engine):
+    with engine.connect() as db:
+        undescribed = db.scalars(
+            text("""
+                SELECT attname FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+                WHERE relnamespace = 'aeneas'::regnamespace AND attnum > 0
+                    AND relname IN ('inscription', 'model', 'queue', 'annotations', 'dates',
+                        'provinces', 'gaps', 'restorations', 'saliency')
+                    AND col_description(c.oid, attnum) IS NULL
+            """)
+        ).all()
+    keys = {"id", "inscription_id", "source", "identifier", "name", "model"}
+    assert set(undescribed) == keys | {"annotated_at", "province", "probability"}
+
+
+def test_alembic_and_the_product_can_migrate_at_once(database_url):
+    alembic = subprocess.Popen(
+        [sys.executable, "-m", "alembic", "upgrade", "head"],
+        cwd=CHECKOUT,
+        env={**os.environ, "AENEAS_DATABASE_URL": database_url},
+    )
+    with connected(database_url) as engine, ThreadPoolExecutor() as pool:
+        with engine.begin() as first:
+            schema.prepare(first)
+            others = [pool.submit(schema.migrate, engine) for _ in range(2)]
+            queued = text(
+                "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+            )
+            while first.scalar(queued) < 2 and alembic.poll() is None:
+                first.execute(text("SELECT pg_sleep(0.05)"))
+        assert [other.result() for other in others] == [None, None]
+        assert alembic.wait() == 0
+        schema.require_current(engine)
+
+
+def test_an_empty_database_is_refused(database_url):
+    with connected(database_url) as engine, pytest.raises(AeneasError, match="aeneas-db migrate"):
+        schema.require_current(engine)
+
+
+def test_an_older_schema_is_refused(engine, monkeypatch):
+    monkeypatch.setattr(schema.ScriptDirectory, "get_current_head", lambda _: "9999")
+    with pytest.raises(AeneasError, match=r"older .* `aeneas-db migrate`"):
+        schema.require_current(engine)
+
+
+@pytest.mark.parametrize("action", [schema.require_current, schema.migrate])
+def test_a_newer_schema_is_refused(engine, action):
+    with engine.begin() as db:
+        db.execute(text("UPDATE aeneas.alembic_version SET version_num = '9999'"))
+    with pytest.raises(AeneasError, match=r"newer .* `pip install --upgrade aeneas-db`"):
+        action(engine)
