@@ -61,11 +61,12 @@ class _Reading:
         self.pieces: list[str] = []
         self.origins: list[int] = []
         self.runs: list[_Run] = []
-        self.strays: list[tuple[int, int]] = []
+        self.faults: list[tuple[str, int, int]] = []
         self.line_ends: list[int] = []
         self.run: _Run | None = None  # the run that the text ends with so far
         self.space_at: int | None = None  # a space, written only if something follows
         self.bracketed = False
+        self.erased = False
         self.bracket_at: int | None = None  # an opening bracket with nothing after it yet
         self.closed_at = 0
         self.doubt_ahead = False
@@ -97,7 +98,7 @@ class _Reading:
         return bool(self.line_ends) and self.line_ends[-1] >= self.closed_at
 
     def gap(self, start: int, end: int) -> None:
-        if extent := measure(self.edition[start:end], bracketed=self.bracketed):
+        if extent := measure(self.edition[start:end], bracketed=self.bracketed or self.erased):
             self._lose(extent, start, end)
         else:
             self.stray(start, end)
@@ -154,7 +155,7 @@ class _Reading:
         self.line_ends.append(start)
 
     def part(self, start: int, end: int) -> None:
-        self.hyphenated = False
+        self.hyphenated = self.erased = False
         self.line(start, end)
         self.space(start, end)
         if self.run and self.run.extent is None:
@@ -168,6 +169,12 @@ class _Reading:
             self.run.last = end
         self.bracketed, self.bracket_at, self.closed_at = False, None, end
         self.doubt_ahead = False
+
+    def open_erasure(self, _start: int, _end: int) -> None:
+        self.erased = True
+
+    def close_erasure(self, _start: int, _end: int) -> None:
+        self.erased = False
 
     def expansion(self, start: int, end: int) -> None:
         in_word = self.space_at is None and self.pieces and self.pieces[-1].isalpha()
@@ -188,7 +195,10 @@ class _Reading:
             self.run.doubtful = True
 
     def stray(self, start: int, end: int) -> None:
-        self.strays.append((start, end))
+        self.faults.append((f"{self.edition[start:end][:40]!r} is not understood", start, end))
+
+    def unpaired(self, start: int, end: int) -> None:
+        self.faults.append((f"{self.edition[start:end]!r} has no partner", start, end))
 
     def text(self) -> Text:
         return Text(
@@ -201,9 +211,7 @@ class _Reading:
                 if not run.extent
             ),
             problems=tuple(
-                Problem(f"{self.edition[start:end][:40]!r} is not understood here", place)
-                for start, end in self.strays
-                for place in [self._place(start, end)]
+                Problem(message, self._place(start, end)) for message, start, end in self.faults
             ),
         )
 
@@ -223,15 +231,19 @@ class _Reading:
 _STEPS = {
     Kind.LETTERS: _Reading.letters,
     Kind.SPACE: _Reading.space,
+    Kind.PUNCTUATION: _Reading.space,
     Kind.HYPHEN: _Reading.hyphen,
     Kind.LINE: _Reading.line,
     Kind.PART: _Reading.part,
     Kind.OPEN: _Reading.open,
     Kind.CLOSE: _Reading.close,
+    Kind.ERASURE_OPEN: _Reading.open_erasure,
+    Kind.ERASURE_CLOSE: _Reading.close_erasure,
     Kind.GAP: _Reading.gap,
     Kind.LOSS: _Reading.loss,
     Kind.EDGE: _Reading.edge,
     Kind.EXPANSION: _Reading.expansion,
     Kind.DOUBT: _Reading.doubt,
+    Kind.UNPAIRED: _Reading.unpaired,
     Kind.STRAY: _Reading.stray,
 }

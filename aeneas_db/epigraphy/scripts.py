@@ -21,6 +21,8 @@ def plain_letters(character: str) -> str:
     """The lower-case letters that a character stands for, without diacritics; often one or none."""
     if unicodedata.category(character) == "Lm":
         return ""
+    if character in "ϲϹ":  # Unicode would make every lunate sigma a final one
+        return "σ"
     lowered = unicodedata.normalize("NFKD", character).lower().translate(_UNDECOMPOSED)
     return "".join(letter for letter in lowered if unicodedata.category(letter) in ("Ll", "Lo"))
 

@@ -11,6 +11,7 @@ from aeneas_db.epigraphy.gaps import DASH, GAP
 class Kind(IntEnum):
     LETTERS = auto()
     SPACE = auto()
+    PUNCTUATION = auto()  # parts words, as a space does
     HYPHEN = auto()  # the word goes on in the next line
     LINE = auto()
     PART = auto()
@@ -24,6 +25,7 @@ class Kind(IntEnum):
     EXPANSION = auto()
     DOUBT = auto()
     EDITORIAL = auto()  # says nothing about the stone's letters
+    UNPAIRED = auto()  # a bracket whose partner was left out
     STRAY = auto()  # not understood
 
 
@@ -49,20 +51,21 @@ _RULES = rf"""
   | (?P<blank> \s++ )
   | (?P<section> (?<![^\s/])\[(?:[7-9]|[0-9]{{2,}}+)\](?![^\s/]) )
   | (?P<brackets> \[++|\]++ )
+  | (?P<ERASURE_OPEN> [⟦〚] ) | (?P<ERASURE_CLOSE> [⟧〛] )
   | (?P<DOUBT> \?|\([ ]?\?[ ]?\) )
   | (?P<aside>
-        \((?:!|sic!?|:[^()]*+(?:\([^()]*+\)[^()]*+)*+|\([^()]*+\))\)
+        \((?:!|sic!?|vac(?:at|\.)?|:[^()]*+(?:\([^()]*+\)[^()]*+)*+|\([^()]*+\))\)
       | (?:\|++|@)[ ]?\([^()\[\]]*+\)
       | [{_ANGLES}]{{2}} | [{_ANGLES_CLOSED}]{{2}}
       | [{_ANGLES}](?::[^{_ANGLES}{_ANGLES_CLOSED}]*+|{_IN_ANGLES}*+)(?<!/)[{_ANGLES_CLOSED}]
       | "(?i:gr)" )
   | (?P<EXPANSION> \((?:[^()\[\]]|\([^()\[\]]*+\)|\[[^()\[\]]*+\])*+\) )
   | (?P<correction> [{_ANGLES}]{_IN_ANGLES}*+=[ ]?(?P<stone>{_IN_ANGLES}*+)[{_ANGLES_CLOSED}] )
-  | (?P<repetition> (?<=\S)\#[^\#\s]++\#\S*+ )
+  | (?P<repetition> (?<=\S)\#(?:[^\#\s]|[ ](?=-)|(?<=-)[ ])++\#\S*+ )
   | (?P<bar> \|++ )
   | (?P<GAP> {GAP} )
   | (?P<EDGE> \$|&(?=[\s?\]]*+(?://|\Z)) )
-  | (?P<SPACE>
+  | (?P<PUNCTUATION>
         (?<![^\s\[/|.])(?:vacat(?!\S)|vac\.(?!\.))(?:[ ]?[0-9]++)?
       | [.,;:·\u0387\u037e∙⋅•‧⸱⁚⁝] )
   | (?P<STRAY> https?://\S*+ )
@@ -81,8 +84,8 @@ _KINDS = {
 }
 del _KINDS["EXPANSION"]
 
-# Erasures, surplus, insertions, half brackets, quotes and numeral ticks: the letters stay.
-_TRANSPARENT = frozenset("{}⟦⟧〚〛«»⟪⟫《》⌜⌝⌞⌟⸢⸣⸤⸥⌈⌉⌊⌋!'\"‘’“”„′‵‿@")
+# Surplus letters, insertions, half brackets, quotes and numeral ticks: the letters stay.
+_TRANSPARENT = frozenset("{}«»⟪⟫《》⌜⌝⌞⌟⸢⸣⸤⸥⌈⌉⌊⌋!'\"‘’“”„′‵‿@？")
 
 
 def tokenize(edition: str) -> list[Token]:

@@ -1,0 +1,301 @@
+"""An EpiDoc edition rendered as Leiden."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from aeneas_db.epigraphy.gaps import MAX_COUNTED_LETTERS
+from aeneas_db.epigraphy.tei import Element, name_of, words_of
+from aeneas_db.epigraphy.typesetting import UNKNOWN_GAP, Condition, Piece, Sort, literal, typeset
+
+# fmt: off
+_WRAPPERS = frozenset({
+    "addName", "am", "c", "cl", "damage", "date", "emph", "foreign", "forename", "genName",
+    "geogName", "hi", "lem", "m", "measure", "mentioned", "name", "nameLink", "num", "orgName",
+    "orig", "pc", "persName", "phr", "placeName", "q", "quote", "rdg", "ref", "region", "restore",
+    "retrace", "roleName", "rs", "s", "said", "seg", "settlement", "span", "surname", "term",
+    "title", "unclear", "unit",
+})
+_NOT_TEXT = frozenset({
+    "", "addSpan", "anchor", "bibl", "delSpan", "desc", "figDesc", "figure", "graphic", "handShift",
+    "head", "index", "interp", "label", "link", "listApp", "listBibl", "metamark", "precision",
+    "ptr", "witDetail",
+})
+# fmt: on
+_NOT_EDITIONS = ("apparatus", "bibliography", "commentary", "translation")
+_INTERPUNCTS = re.compile("stop|punct|middot|point|dot", re.IGNORECASE)
+_LOST_LINE = "- - - - - -"
+_SPACED = re.compile(r"\s+|\S+")
+_LETTER = re.compile(r"[^\W\d_][\u0300-\u036f]*")
+
+
+def render(editions: Sequence[Element]) -> tuple[str, list[str]]:
+    """The Leiden for the parts of one text, and what in them was not understood."""
+    rendering = _Rendering()
+    for edition in editions:
+        rendering.add(Sort.PART)
+        rendering.has_lines = next(edition.iter("{*}lb"), None) is not None
+        rendering.element(edition)
+    return typeset(rendering.pieces), rendering.problems
+
+
+class _Rendering:
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self.problems: list[str] = []
+        self.condition = Condition()
+        self.within: list[str] = []  # the names of the open elements
+        self.has_lines = False
+        self.after_expansion = False
+        self.word_start = 0
+
+    def add(self, sort: Sort, text: str = "") -> None:
+        self.pieces.append(Piece(sort, text, self.condition))
+        self.after_expansion &= sort is Sort.MARK
+
+    def text(self, text: str | None) -> None:
+        for word in _SPACED.findall(literal(text or "")):
+            if word.isspace():
+                self.add(Sort.SPACE)
+            elif "unclear" in self.within:
+                self.add(Sort.LETTERS, _LETTER.sub("\\g<0>\N{COMBINING DOT BELOW}", word))
+            else:
+                self.add(Sort.LETTERS, word)
+
+    def element(self, element: Element) -> None:
+        name = name_of(element)
+        if name in _NOT_TEXT:
+            return
+        if name not in _HANDLERS and name not in _WRAPPERS:
+            self.report(element, f"<{name}> is not understood; its text is kept")
+        self.within.append(name)
+        _HANDLERS.get(name, _Rendering.content)(self, element)
+        self.within.pop()
+
+    def content(self, element: Element) -> None:
+        self.text(element.text)
+        for child in element:
+            self.element(child)
+            self.text(child.tail)
+
+    def report(self, element: Element, problem: str) -> None:
+        self.problems.append(f"line {element.sourceline}: {problem}")
+
+    @contextmanager
+    def under(self, **changes: bool) -> Iterator[None]:
+        outside = self.condition
+        self.condition = outside._replace(**changes)
+        yield
+        self.condition = outside
+
+    def between(self, opening: str, element: Element, closing: str) -> None:
+        self.add(Sort.MARK, opening)
+        self.content(element)
+        self.add(Sort.MARK, closing)
+
+    def aside(self, opening: str, element: Element, closing: str) -> None:
+        """Words of the editor's, which are not on the stone; a line break among them is."""
+        if words := words_of(element):
+            self.add(Sort.MARK, opening + literal(words) + closing)
+        for line_break in element.iter("{*}lb"):
+            self.line(line_break)
+
+    def division(self, element: Element) -> None:
+        if element.get("type") not in _NOT_EDITIONS:
+            self.add(Sort.PART)
+            self.content(element)
+            self.add(Sort.PART)
+
+    def block(self, element: Element) -> None:
+        runs_on = self.has_lines and name_of(element) in ("l", "lg")
+        self.add(Sort.SPACE if runs_on else Sort.LINE)
+        self.content(element)
+        self.add(Sort.SPACE)
+
+    def line(self, element: Element) -> None:
+        if element.get("break") == "no" or element.get("type") in ("inWord", "worddiv"):
+            self.add(Sort.LINE_IN_WORD)
+        elif name_of(element) == "lb" or not self.in_word:
+            self.add(Sort.LINE)
+
+    def milestone(self, element: Element) -> None:
+        if element.get("break") == "no":
+            self.add(Sort.LINE_IN_WORD)
+
+    @property
+    def in_word(self) -> bool:
+        return "w" in self.within or "expan" in self.within
+
+    def sign(self, mark: str) -> None:
+        """A symbol or a blank, which parts words unless it stands inside one."""
+        for sort in (Sort.MARK,) if self.in_word else (Sort.SPACE, Sort.MARK, Sort.SPACE):
+            self.add(sort, mark if sort is Sort.MARK else "")
+
+    def glyph(self, element: Element) -> None:
+        reference = element.get("ref", "").rpartition("#")[2]
+        name = element.get("type") or reference or words_of(element) or "symbol"
+        if _INTERPUNCTS.search(name) or name == "·":
+            if not self.in_word:
+                self.sign("·")
+        elif "expan" not in self.within:
+            self.sign(f"(({literal(' '.join(name.split()))}))")
+
+    def word(self, element: Element) -> None:
+        self.word_start = len(self.pieces)
+        self.content(element)
+
+    def expan(self, element: Element) -> None:
+        resolved = any(map(_is_expansion, element.iter("{*}ex", "{*}supplied")))
+        if not resolved and "abbr" in self.within:
+            self.ex(element)
+            return
+        same_word = "w" in self.within and len(self.pieces) > self.word_start
+        if self.after_expansion and not same_word and words_of(element) != "que":
+            self.add(Sort.SPACE)
+        if resolved or element.find("{*}abbr") is None:
+            self.content(element)
+        else:  # older files leave the added letters bare beside <abbr>
+            self.bare_expansion(element.text)
+            for child in element:
+                self.element(child)
+                self.bare_expansion(child.tail)
+        self.after_expansion = True
+
+    def bare_expansion(self, text: str | None) -> None:
+        if text and not text.isspace():
+            self.add(Sort.MARK, f"({literal(' '.join(text.split()))})")
+
+    def abbr(self, element: Element) -> None:
+        self.content(element)
+        if "expan" not in self.within and not any(map(_is_expansion, element.iter())):
+            self.add(Sort.MARK, "(- - -)")
+
+    def ex(self, element: Element) -> None:
+        self.aside("(", element, "?)" if element.get("cert") == "low" else ")")
+
+    def supplied(self, element: Element) -> None:
+        reason = element.get("reason")
+        if reason == "abbreviation":
+            self.ex(element)
+        elif reason == "omitted":
+            self.aside("<", element, ">")
+        elif reason in ("subaudible", "explanation"):
+            self.aside("(:scil. ", element, ")")
+        elif "previouseditor" in element.get("evidence", ""):
+            self.content(element)
+        else:
+            if reason not in (None, "lost", "undefined", "illegible", "damage"):
+                self.report(element, f"<supplied reason={reason!r}> is read as lost")
+            with self.under(lost=True, doubtful=element.get("cert") == "low"):
+                self.content(element)
+
+    def gap(self, element: Element) -> None:
+        if element.get("reason") == "omitted":
+            self.add(Sort.MARK, f"<{UNKNOWN_GAP}>")
+        elif mark := _gap_mark(element):
+            with self.under(lost=self.condition.lost or set(mark) != {"+"}):
+                self.add(Sort.GAP, mark)
+
+    def deletion(self, element: Element) -> None:
+        with self.under(erased=True):
+            self.content(element)
+
+    def addition(self, element: Element) -> None:
+        over = element.get("place") == "overstrike" or "subst" in self.within
+        self.between("«" if over else "`", element, "»" if over else "´")
+
+    def substitution(self, element: Element) -> None:
+        """What the stone has now. To keep the older letters too would garble the word."""
+        replaced = element.find("{*}add") is not None
+        for child in element:
+            if replaced and name_of(child) == "del":
+                if words := words_of(child):
+                    self.add(Sort.MARK, f"(:over {literal(words)})")
+            else:
+                self.element(child)
+
+    def choice(self, element: Element) -> None:
+        """Follow the branch that has the stone's letters, and note the editor's beside it."""
+        branches = sorted((child for child in element if name_of(child)), key=_distance_from_stone)
+        if branches:
+            if name_of(branches[0]) in ("sic", "abbr"):
+                self.content(branches[0])
+            else:
+                self.element(branches[0])
+        for branch in branches[1:]:
+            if name_of(branch) in ("corr", "reg", "expan", "ex") and (words := words_of(branch)):
+                self.add(Sort.MARK, f"(:{literal(words)})")
+
+    def apparatus(self, element: Element) -> None:
+        for reading in (*element.iterfind("{*}lem"), *element.iter("{*}lem", "{*}rdg"))[:1]:
+            self.content(reading)
+
+    def sic(self, element: Element) -> None:
+        self.content(element)
+        self.add(Sort.MARK, "(!)")
+
+    def note(self, element: Element) -> None:
+        if remark := {"sic": "(!)", "!": "(!)", "?": "(?)"}.get(words_of(element)):
+            self.add(Sort.MARK, remark)
+
+
+def _is_expansion(element: Element) -> bool:
+    return name_of(element) in ("ex", "expan") or element.get("reason") == "abbreviation"
+
+
+def _distance_from_stone(branch: Element) -> int:
+    if name_of(branch) == "expan":
+        return 2 if branch.find(".//{*}ex") is None else 0
+    return 3 if name_of(branch) in ("corr", "reg", "ex") else 1
+
+
+def _gap_mark(gap: Element) -> str:
+    unit = gap.get("unit", "character")
+    if unit.startswith("line"):
+        return _LOST_LINE
+    count = _number(gap.get("quantity") or gap.get("extent"))
+    least = _number(gap.get("atLeast") or gap.get("min"), count)
+    most = _number(gap.get("atMost") or gap.get("max") or gap.get("extentmax"), count)
+    in_letters = "char" in unit or "letter" in unit
+    if not in_letters or least is None or most is None or most > MAX_COUNTED_LETTERS:
+        return UNKNOWN_GAP
+    if least != most:
+        return f"ca. {least}-{most}"
+    hedges = (gap.get("precision", "high"), gap.get("cert", "high"))
+    if hedges != ("high", "high") or gap.find("{*}precision") is not None:
+        return f"ca. {most}"
+    if gap.get("reason") == "illegible":
+        return "+" * most
+    return "." * most if most <= 10 else f"+{most}+"
+
+
+def _number(value: str | None, default: int | None = None) -> int | None:
+    return int(value) if value and re.fullmatch(r"\s*[0-9]{1,9}\s*", value) else default
+
+
+_HANDLERS: dict[str, Callable[[_Rendering, Element], None]] = {
+    **dict.fromkeys(("div", "div1", "div2", "div3"), _Rendering.division),
+    **dict.fromkeys(("ab", "p", "lg", "l", "list", "item"), _Rendering.block),
+    **dict.fromkeys(("lb", "cb", "pb"), _Rendering.line),
+    **dict.fromkeys(("corr", "reg"), lambda self, element: self.between("⌜", element, "⌝")),
+    "abbr": _Rendering.abbr,
+    "add": _Rendering.addition,
+    "app": _Rendering.apparatus,
+    "certainty": lambda self, _: self.add(Sort.MARK, "(?)"),
+    "choice": _Rendering.choice,
+    "del": _Rendering.deletion,
+    "ex": _Rendering.ex,
+    "expan": _Rendering.expan,
+    "g": _Rendering.glyph,
+    "gap": _Rendering.gap,
+    "milestone": _Rendering.milestone,
+    "note": _Rendering.note,
+    "sic": _Rendering.sic,
+    "space": lambda self, _: self.sign("(vac.)"),
+    "subst": _Rendering.substitution,
+    "supplied": _Rendering.supplied,
+    "surplus": lambda self, element: self.between("{", element, "}"),
+    "w": _Rendering.word,
+}
+
+EDITION_ELEMENTS = frozenset(_HANDLERS) | _WRAPPERS
