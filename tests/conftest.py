@@ -17,3 +17,11 @@ def corpora():
     if not folder:
         pytest.skip("AENEAS_CORPORA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compilation_cache():
+    from aeneas_db.settings import Settings
+    from aeneas_model import runtime
+
+    runtime.prepare(Settings().cache / "compiled")

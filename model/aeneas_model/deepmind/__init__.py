@@ -1,0 +1,1 @@
+"""DeepMind's checkpoint files, turned into our models."""

@@ -1,0 +1,1 @@
+"""Searches for the letters of gaps."""

@@ -1,0 +1,25 @@
+"""Settings of the whole process, made once before the network runs."""
+
+import ctypes
+import platform
+from pathlib import Path
+
+import jax
+
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+
+
+def prepare(compilation_cache: Path) -> None:
+    jax.config.update("jax_compilation_cache_dir", str(compilation_cache))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    if jax.config.jax_default_matmul_precision is None:
+        # Accelerators would otherwise round the operands of every product.
+        jax.config.update("jax_default_matmul_precision", "float32")
+    if platform.libc_ver()[0] == "glibc":
+        # XLA frees its buffers after each call. If glibc hands them back to the kernel, the
+        # next call spends a third of its time on page faults.
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_ARENA_MAX, 1)
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
+        libc.mallopt(_M_MMAP_THRESHOLD, 1 << 30)

@@ -1,0 +1,73 @@
+"""The corpus file that `aeneas-db dataset` writes: a header, then one text a line."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import PIL.Image
+import pydantic
+
+from aeneas_model.errors import ModelError
+
+Split = Literal["train", "validation", "test"]
+
+
+class Header(pydantic.BaseModel):
+    format: Literal["aeneas-corpus"]
+    version: Literal[1]
+    provinces: tuple[str, ...]
+    conjectures: bool
+
+
+class Entry(pydantic.BaseModel):
+    id: str
+    split: Split
+    text: str
+    province: str | None = None
+    not_before: int | None = None
+    not_after: int | None = None
+    image: pydantic.Base64Bytes | None = None
+
+    @property
+    def characters(self) -> str:
+        return self.text.replace("[", "").replace("]", "")
+
+    @property
+    def years(self) -> tuple[int, int] | None:
+        """The catalogued range. One that is open at either end says too little to count."""
+        if self.not_before is None or self.not_after is None:
+            return None
+        return self.not_before, self.not_after
+
+    def photograph(self) -> PIL.Image.Image | None:
+        return PIL.Image.open(io.BytesIO(self.image)) if self.image else None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    header: Header
+    entries: list[Entry]
+    digest: str
+
+    @classmethod
+    def read(cls, path: Path) -> "Corpus":
+        content = path.read_bytes()
+        first, *lines = content.splitlines() or [b""]
+        number, entries = 1, []
+        try:
+            header = Header.model_validate_json(first)
+            for number, line in enumerate(lines, 2):
+                entry = Entry.model_validate_json(line)
+                if entry.province and entry.province not in header.provinces:
+                    raise ModelError(f"{path}, line {number}: unknown province {entry.province!r}")
+                entries.append(entry)
+        except pydantic.ValidationError as error:
+            raise ModelError(
+                f"{path}, line {number}: not a corpus as `aeneas-db dataset` writes it"
+            ) from error
+        return cls(header, entries, hashlib.sha256(content).hexdigest())
+
+    def split(self, name: Split) -> list[Entry]:
+        return [entry for entry in self.entries if entry.split == name]

@@ -1,0 +1,23 @@
+from dataclasses import replace
+
+import pytest
+from reference import SMALL, Reference
+
+from aeneas_db.epigraphy.provinces import match_checkpoint_region
+from aeneas_model.deepmind.conversion import convert
+from aeneas_model.model import BUNDLED, Model
+
+
+@pytest.fixture(scope="session")
+def reference():
+    return replace(Reference.random(SMALL), compiled=True)
+
+
+@pytest.fixture(scope="session")
+def converted(reference):
+    return convert(reference.checkpoint, match_checkpoint_region)
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    return Model.from_bytes(BUNDLED.read_bytes())
