@@ -9,7 +9,8 @@ from alembic import command
 from sqlalchemy import text
 
 from aeneas_db.errors import AeneasError
-from aeneas_db.store import schema
+from aeneas_db.store import results, schema
+from aeneas_db.store.findings import Findings, State
 from servers import connected
 
 CHECKOUT = Path(__file__).parents[2]
@@ -90,3 +91,54 @@ def test_a_newer_schema_is_refused(engine, action):
         db.execute(text("UPDATE aeneas.alembic_version SET version_num = '9999'"))
     with pytest.raises(AeneasError, match=r"newer .* `pip install --upgrade aeneas-db`"):
         action(engine)
+
+
+def test_an_ordinary_role_is_told_what_to_ask_for_and_needs_no_more(
+    ordinary_role, as_role, database_url, store_of
+):
+    with connected(database_url) as superuser, connected(as_role(database_url)) as engine:
+        for _ in ("schema", "extension"):
+            with pytest.raises(AeneasError, match="have a superuser run `CREATE") as refusal:
+                schema.migrate(engine)
+            store_of(superuser).sql(str(refusal.value).split("`")[1])
+        schema.migrate(engine)
+        assert parallels_of_a_new_record(store_of(engine)) == [("b",)]
+
+
+@pytest.mark.parametrize(
+    "set_up",
+    [
+        'CREATE SCHEMA "Odd place"; CREATE EXTENSION vector SCHEMA "Odd place"',
+        "DROP SCHEMA public",
+    ],
+)
+def test_pgvector_may_be_off_the_search_path(database_url, store_of, set_up):
+    with connected(database_url) as engine:
+        store_of(engine).sql(set_up)
+        schema.migrate(engine)
+        assert parallels_of_a_new_record(store_of(engine)) == [("b",)]
+
+
+@pytest.mark.parametrize(
+    ("offered", "advice"),
+    [("'other', '1.0'", "postgresql-[0-9]+-pgvector"), ("'vector', '0.4.4'", "install a newer")],
+)
+def test_a_server_without_a_usable_pgvector_says_what_to_install(database_url, offered, advice):
+    with connected(database_url) as engine, engine.begin() as db:
+        db.execute(
+            text(f"""
+                CREATE TEMPORARY VIEW pg_available_extensions
+                (name, default_version, installed_version) AS SELECT {offered}, NULL
+            """)
+        )
+        with pytest.raises(AeneasError, match=advice):
+            schema.prepare(db)
+
+
+def parallels_of_a_new_record(store):
+    store.activate("first")
+    store.insert("a", "b")
+    store.annotate(lambda record, _: Findings(State.DONE, embedding=[1.0, record.id]))
+    store.engine.dispose()  # a new session has not loaded pgvector
+    assert store.call(results.read, 1).embedding == [1, 1]
+    return store.sql("SELECT identifier FROM aeneas.parallels('a')")

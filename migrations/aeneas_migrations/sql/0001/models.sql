@@ -60,7 +60,8 @@ SELECT active.inscription_id,
         WHEN incoming.state IS NULL THEN 'waiting'
         WHEN incoming.state = 'failed' AND active.state = 'done' THEN 'failed'
         ELSE 'done'
-    END AS state
+    END AS state,
+    incoming.reason
 FROM aeneas.model m
 JOIN aeneas.current_annotation active ON active.role = 'active'
 LEFT JOIN aeneas.annotation incoming ON incoming.inscription_id = active.inscription_id

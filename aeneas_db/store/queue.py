@@ -1,0 +1,80 @@
+"""The records that wait to be annotated. The rules are in the schema's SQL functions."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from sqlalchemy import Connection, text
+
+CHANNEL = "aeneas_queue"  # notified on commit whenever there is something new to claim
+
+
+@dataclass(frozen=True, slots=True)
+class ClaimedRecord:
+    id: int
+    revision: int
+    leiden: str
+    photograph: bytes | None
+    model_ids: list[int]  # the models in service that lack a current result, the active first
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    token: UUID
+    records: list[ClaimedRecord]
+
+    @property
+    def ids(self) -> list[int]:
+        return [record.id for record in self.records]
+
+
+def claim(db: Connection, size: int, lease: timedelta) -> Claim | None:
+    """Lease up to `size` records. Commit at once, even on None: an edit of one waits until then."""
+    token = uuid4()
+    rows = db.execute(
+        text("SELECT * FROM aeneas.claim_batch(:token, :size, :lease)"),
+        {"token": token, "size": size, "lease": lease},
+    )
+    records = [ClaimedRecord(*row) for row in rows]
+    return Claim(token, records) if records else None
+
+
+def renew(db: Connection, claim: Claim, lease: timedelta) -> None:
+    db.execute(
+        text("SELECT aeneas.renew_claim(:token, :ids, :lease)"),
+        {"token": claim.token, "ids": claim.ids, "lease": lease},
+    )
+
+
+def release(db: Connection, claim: Claim) -> None:
+    """Hand a batch back on a clean stop, which costs its records no attempt."""
+    db.execute(
+        text("SELECT aeneas.release_claim(:token, :ids)"), {"token": claim.token, "ids": claim.ids}
+    )
+
+
+def has_claimable(db: Connection) -> bool:
+    query = text("""
+        SELECT EXISTS (SELECT FROM aeneas.model WHERE role IS NOT NULL)
+            AND EXISTS (SELECT FROM aeneas.queue WHERE available_at <= now())
+    """)
+    return bool(db.scalar(query))
+
+
+def count_waiting(db: Connection) -> int:
+    """The records in the queue, claimed or not, for the active model or an incoming one."""
+    return int(db.scalar(text("SELECT count(*) FROM aeneas.queue")))
+
+
+def retry_failed(db: Connection) -> int:
+    """Queue again the records on which a model in service failed, and count them."""
+    return int(db.scalar(text("SELECT aeneas.retry_failed()")))
+
+
+def broker_queue_name(db: Connection) -> str:
+    """A name for this database alone, not shared with a copy, since several may use one broker."""
+    query = text("""
+        SELECT concat_ws('-', 'aeneas', system_identifier, oid)
+        FROM pg_control_system(), pg_database WHERE datname = current_database()
+    """)
+    return str(db.scalar(query))

@@ -1,0 +1,144 @@
+"""Writing a batch's findings, and reading one record's."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Row, text
+
+from aeneas_db.errors import AeneasError
+from aeneas_db.store.connection import reporting_mistakes
+from aeneas_db.store.findings import Findings, Gap, State
+from aeneas_db.store.queue import Claim
+
+# One statement, so that every part comes from the same annotation.
+_READ = text("""
+    SELECT json_build_object(
+        'state', a.state,
+        'reason', a.reason,
+        'text', i.text,
+        'date', (SELECT d FROM aeneas.dates d WHERE inscription_id = :id),
+        'provinces', ARRAY(
+            SELECT p FROM aeneas.provinces p WHERE inscription_id = :id ORDER BY rank
+        ),
+        'gaps', ARRAY(
+            SELECT json_build_object(
+                'kind', kind, 'length', length, 'state', state, 'reason', reason,
+                'place', json_build_object(
+                    'line', line,
+                    'start', edition_start - 1,
+                    'end', edition_start - 1 + edition_length
+                ),
+                'text_start', text_start - 1,
+                'text_end', text_start - 1 + text_length,
+                'hypotheses', ARRAY(
+                    SELECT r FROM aeneas.restorations r
+                    WHERE inscription_id = :id AND gap = g.gap ORDER BY rank
+                )
+            )
+            FROM aeneas.gaps g WHERE inscription_id = :id ORDER BY gap
+        ),
+        'saliency', (
+            SELECT coalesce(json_object_agg(task, weights), '{}')
+            FROM aeneas.saliency WHERE inscription_id = :id
+        ),
+        'embedding', (
+            SELECT CAST(embedding AS real[])
+            FROM aeneas.current_annotation JOIN aeneas.embedding USING (inscription_id, model_id)
+            WHERE inscription_id = :id AND role = 'active'
+        )
+    )
+    FROM aeneas.annotations a JOIN aeneas.inscription i ON i.id = a.inscription_id
+    WHERE i.id = :id
+""")
+_FINDINGS = TypeAdapter(Findings)
+
+
+def write(db: Connection, claim: Claim, findings: Mapping[tuple[int, int], Findings]) -> int:
+    """End a claim with its findings, by inscription and model, and count those that were stored.
+
+    Findings are dropped if their record has changed or gone, its claim has passed to another
+    worker, or their model has been removed. A record that still lacks a result stays in the queue.
+    """
+    revisions = {record.id: record.revision for record in claim.records}
+    results = [
+        _encode({"inscription_id": record, "model_id": model}, revisions[record], found)
+        for (record, model), found in findings.items()
+    ]
+    written = db.scalar(
+        text("SELECT aeneas.write_results(:token, :ids, :results)"),
+        {"token": claim.token, "ids": claim.ids, "results": f"[{','.join(results)}]"},
+    )
+    return int(written)
+
+
+def read(db: Connection, inscription_id: int) -> Findings:
+    """What the active model found about a record as it now stands."""
+    found = db.scalar(_READ, {"id": inscription_id})
+    if found is None:
+        raise AeneasError(f"There is no inscription with the id {inscription_id}.")
+    return _FINDINGS.validate_python(found)
+
+
+def find_inscription(db: Connection, identifier: str, source: str | None = None) -> Row[Any]:
+    """The one row of `aeneas.inscription` with this identifier."""
+    query = text("""
+        SELECT * FROM aeneas.inscription
+        WHERE id = (SELECT aeneas.find_inscription(:identifier, :source))
+    """)
+    with reporting_mistakes():
+        return db.execute(query, {"identifier": identifier, "source": source}).one()
+
+
+def _encode(key: dict[str, int], revision: int, findings: Findings) -> str:
+    """Findings as aeneas.store_results() takes them, under the names of the tables' columns."""
+    result = {
+        **key,
+        "revision": revision,
+        "state": findings.state,
+        "reason": findings.reason,
+        "text": findings.text,
+        "provinces": [ranked.province for ranked in findings.provinces],
+        "probabilities": _reals([ranked.probability for ranked in findings.provinces]),
+        "gaps": [key | _gap_row(number, gap) for number, gap in enumerate(findings.gaps, 1)],
+        "saliency": [
+            {**key, "task": task, "weights": _reals(weights)}
+            for task, weights in findings.saliency.items()
+        ],
+        "embedding": None if findings.embedding is None else _reals(findings.embedding),
+    }
+    if date := findings.date:
+        result |= {"mean": date.mean, "median": date.median, "low": date.low, "high": date.high}
+        result["decades"] = _reals(date.decades)
+    try:
+        return json.dumps(result, allow_nan=False)
+    except ValueError:  # the database would refuse the whole batch
+        failure = Findings(
+            State.FAILED, "the model gave a number that is not finite", findings.text
+        )
+        return _encode(key, revision, failure)
+
+
+def _gap_row(number: int, gap: Gap) -> dict[str, Any]:
+    return {
+        "gap": number,
+        "line": gap.place.line,
+        "kind": gap.kind,
+        "length": gap.length,
+        "edition_start": gap.place.start + 1,
+        "edition_length": gap.place.end - gap.place.start,
+        "text_start": gap.text_start + 1,
+        "text_length": gap.text_end - gap.text_start,
+        "state": gap.state,
+        "reason": gap.reason,
+        "hypotheses": [hypothesis.letters for hypothesis in gap.hypotheses],
+        "probabilities": _reals([hypothesis.probability for hypothesis in gap.hypotheses]),
+    }
+
+
+def _reals(numbers: Sequence[float]) -> list[float]:
+    """Round to single precision here: PostgreSQL refuses a number too small for it."""
+    rounded: list[float] = np.asarray(numbers, np.float32).tolist()
+    return rounded
