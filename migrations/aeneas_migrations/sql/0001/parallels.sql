@@ -50,6 +50,7 @@ DECLARE
     $query$;
     -- The cast also loads pgvector, whose settings do not exist until then.
     target CONSTANT vector := embedding::vector;
+    indexed_distance CONSTANT text := format('e.embedding::vector(%s) <=> $1', vector_dims(target));
     old_breadth CONSTANT text := current_setting('hnsw.ef_search', true);
     old_iteration CONSTANT text := current_setting('hnsw.iterative_scan', true);
     candidates CONSTANT bigint := 4::bigint * k;
@@ -74,7 +75,7 @@ BEGIN
         PERFORM set_config('enable_sort', 'off', true)
         WHERE num_nonnulls(province, not_before, not_after) = 0;
 
-        EXECUTE format(search, model_id, format('e.embedding::vector(%s) <=> $1', vector_dims(target)))
+        EXECUTE format(search, model_id, indexed_distance)
         INTO best USING target, excluded, province, not_before, not_after, candidates;
 
         PERFORM set_config('enable_sort', 'on', true);

@@ -50,8 +50,9 @@ BEGIN
     WHEN 'UPDATE' THEN
         -- Not a join: a plan cached for one row would take quadratic time on many.
         ids := ARRAY(
-            SELECT id
-            FROM (SELECT id, revision FROM new_rows EXCEPT SELECT id, revision FROM old_rows) revised
+            SELECT id FROM (
+                SELECT id, revision FROM new_rows EXCEPT SELECT id, revision FROM old_rows
+            ) revised
         );
         PERFORM aeneas.enqueue(ids, (cardinality(ids) > small_statement)::integer);
     WHEN 'DELETE' THEN
