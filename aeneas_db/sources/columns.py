@@ -101,7 +101,9 @@ def read_row(row: Mapping[str, Any], layout: Layout, source: str) -> Entry:
     fields = {field: _text(row.get(name), name) for field, name in layout.columns.items()}
     used = set(layout.columns.values())
     metadata = {
-        name: value for name, value in row.items() if name not in used and value not in ("", None)
+        name: unicodedata.normalize("NFC", value) if isinstance(value, str) else value
+        for name, value in row.items()
+        if name not in used and value not in ("", None)
     }
     numbers = {name: row.get(name) for name in layout.references}
 

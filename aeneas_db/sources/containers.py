@@ -85,7 +85,8 @@ def describe_failure(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
-    return f"the archive is damaged or cut short ({str(error).splitlines()[0].rstrip(':')})"
+    detail = str(error).partition("\n")[0].rstrip(":") or "it ends too soon"
+    return f"the archive is damaged or cut short ({detail})"
 
 
 def files_on_disk(path: Path) -> Iterator[File | Refusal]:

@@ -17,7 +17,18 @@ from aeneas_db.sources.limits import MAX_ROW_LENGTH
 from aeneas_db.sources.rows import storable
 
 _SEPARATORS = ",\t;|"
+_TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt", "totale")
 HEADER_WITHIN = 30  # rows; titles and export details may stand above it
+
+# openpyxl has no error of its own for a damaged workbook.
+_WORKBOOK_ERRORS = (
+    zipfile.BadZipFile,
+    LookupError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 
 csv.field_size_limit(MAX_ROW_LENGTH)
 
@@ -113,7 +124,7 @@ def _under_header(rows: Iterator[Cells], chosen: Columns) -> Rows:
     layout = find_layout(names, chosen)
     if missing := describe_missing(layout, names, chosen):
         raise AeneasError(missing)
-    needed = 1 + max(names.index(layout.columns[field]) for field in ("identifier", "leiden"))
+    identifier, text = (names.index(layout.columns[field]) for field in ("identifier", "leiden"))
     for place, cells in chain(head[index + 1 :], rows):
         if isinstance(cells, AeneasError):
             yield place, cells
@@ -121,9 +132,9 @@ def _under_header(rows: Iterator[Cells], chosen: Columns) -> Rows:
         cells = [cell.strip() for cell in cells]
         if not any(cells) or cells == header:
             continue
-        if len(cells) < needed or any(cells[len(names) :]):
+        if len(cells) <= max(identifier, text) or any(cells[len(names) :]):
             yield place, AeneasError(f"the row has {len(cells)} cells and the header {len(names)}")
-        else:
+        elif cells[text] or cells[identifier].casefold().rstrip(":") not in _TOTALS:
             yield place, Row(dict(zip(names, cells, strict=False)), layout)
 
 
@@ -151,7 +162,7 @@ def read_workbook(stream: IO[bytes], chosen: Columns) -> Rows:
                     yield row
             except AeneasError as error:
                 failures.append(error)
-    except (zipfile.BadZipFile, LookupError, ValueError, TypeError, SyntaxError) as error:
+    except _WORKBOOK_ERRORS as error:
         raise AeneasError(f"it is not a readable .xlsx workbook ({error})") from error
     if failures and not found:
         raise failures[0]

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import tracemalloc
 from dataclasses import asdict
 
@@ -53,6 +54,8 @@ SAVED_AGAIN = {
         [["ID", "Text ", "PROVINCE", "Not before", "notAfter", "source"], *ROWS]
     ),
     "reversed.csv": delimited([[*row[::-1], ""] for row in (HEADER, *ROWS)]),
+    "total.csv": CLEAN + "Total,,,-27,14,",
+    "decomposed.csv": CLEAN.replace("ö", "o\u0308"),
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, ROWS[1][:2]]),
     "sheets.xlsx": workbook([["Notes"]], [["Stones"], [], HEADER, ROWS[0]], [HEADER, ROWS[1]]),
     "array.json": "\ufeff" + json.dumps(OBJECTS, indent=1),
@@ -85,6 +88,10 @@ UNREADABLE = {
     "italian.csv": ("id;Testo\n1;Silvano", "'id', 'Testo'; name it with --column leiden=NAME"),
     "long.csv": ("x" * 4_000_001, "limit"),
     "renamed.xlsx": (CLEAN, "not a readable .xlsx"),
+    "method.xlsx": (
+        re.sub(rb"(?s)(PK\x01\x02.{6})\x08", rb"\1c", workbook([HEADER])),
+        "not a readable .xlsx",
+    ),
     "notes.xlsx": (workbook([["Notes"]]), "no identifier column among 'Notes'"),
     "cut.json": ('[{"id": 1, "te', "not valid JSON"),
     "object.json": ('{"name": "x"}', "not a JSON array"),
