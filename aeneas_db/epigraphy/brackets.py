@@ -11,7 +11,7 @@ _OPENING = frozenset({Kind.OPEN, Kind.ERASURE_OPEN})
 _CLOSING = frozenset({Kind.CLOSE, Kind.ERASURE_CLOSE})
 _SINGLE = frozenset({Kind.OPEN, Kind.CLOSE})
 _CONTENT = frozenset({Kind.LETTERS, Kind.GAP, Kind.EDGE, Kind.EXPANSION})
-_BLANK = frozenset({Kind.SPACE, Kind.LINE, Kind.DOUBT, Kind.STRAY})
+_BLANK = frozenset({Kind.SPACE, Kind.LINE, Kind.DOUBT})
 _DEPTH = {Kind.OPEN: 1, Kind.ERASURE_OPEN: 2, Kind.CLOSE: -1, Kind.ERASURE_CLOSE: -2}
 _PARTNER = {Kind.CLOSE: Kind.OPEN, Kind.ERASURE_CLOSE: Kind.ERASURE_OPEN}
 _NESTED = re.compile(r"\[[^\[\]]*+\[")
@@ -63,7 +63,7 @@ def _is_regular(brackets: list[Kind]) -> bool:
 
 def _pair_erasures(edition: str, part: list[Token]) -> list[Token]:
     """An unmatched pair is an erasure that a break cuts off or, further in, a slip for one."""
-    brackets = [token for token in part if token.kind in _OPENING | _CLOSING]
+    brackets = [token for token in part if token.kind in _DEPTH]
     slips = _unmatched_erasures(brackets)
     if not slips:
         return part
@@ -190,7 +190,7 @@ def _marked_end(
 def _marked(edition: str, inwards: list[Token], loss: Token, space_at: int) -> list[Token]:
     """Put a break before tokens that lead in from it, unless the editor has marked a loss there."""
     for index, (kind, start, end) in enumerate(inwards):
-        if kind in _OPENING | _CLOSING:
+        if kind in _DEPTH:
             break
         extent = measure(edition[start:end], bracketed=True) if kind is Kind.GAP else None
         if kind is Kind.EDGE or extent == LINES:

@@ -69,6 +69,7 @@ class _Reading:
         self.erased = False
         self.bracket_at: int | None = None  # an opening bracket with nothing after it yet
         self.closed_at = 0
+        self.expanded_at = 0
         self.doubt_ahead = False
         self.hyphenated = False
         self.word_expanded = False
@@ -127,6 +128,8 @@ class _Reading:
     def _begin_run(self, extent: Extent | None, start: int) -> None:
         at = len(self.origins) + (self.space_at is not None)
         first = start if self.bracket_at is None else self.bracket_at
+        if extent and first < self.expanded_at:  # the bracket is the expansion's, if spelled out
+            first = start
         self.run = _Run(extent, at, at, first, start)
         self.runs.append(self.run)
 
@@ -183,7 +186,7 @@ class _Reading:
                 if word[1]:
                     self.space(*word.span(1))
                 self.letters(*word.span(2))
-        self.word_expanded = True
+        self.word_expanded, self.expanded_at = True, start
         if self.bracketed and self.bracket_at is None and self.run and self.run.extent is None:
             self.run.last = end
             self.run.doubtful |= "?" in self.edition[start:end]

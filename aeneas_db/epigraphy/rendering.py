@@ -4,27 +4,22 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from aeneas_db.epigraphy.gaps import MAX_COUNTED_LETTERS
 from aeneas_db.epigraphy.tei import Element, name_of, words_of
 from aeneas_db.epigraphy.typesetting import UNKNOWN_GAP, Condition, Piece, Sort, literal, typeset
+from aeneas_db.epigraphy.vocabulary import (
+    NOT_TEXT,
+    WRAPPERS,
+    distance_from_stone,
+    gap_mark,
+    is_expansion,
+)
+from aeneas_db.errors import AeneasError
 
-# fmt: off
-_WRAPPERS = frozenset({
-    "addName", "am", "c", "cl", "damage", "date", "emph", "foreign", "forename", "genName",
-    "geogName", "hi", "lem", "m", "measure", "mentioned", "name", "nameLink", "num", "orgName",
-    "orig", "pc", "persName", "phr", "placeName", "q", "quote", "rdg", "ref", "region", "restore",
-    "retrace", "roleName", "rs", "s", "said", "seg", "settlement", "span", "surname", "term",
-    "title", "unclear", "unit",
-})
-_NOT_TEXT = frozenset({
-    "", "addSpan", "anchor", "bibl", "delSpan", "desc", "figDesc", "figure", "graphic", "handShift",
-    "head", "index", "interp", "label", "link", "listApp", "listBibl", "metamark", "precision",
-    "ptr", "witDetail",
-})
-# fmt: on
+MAX_EDITION_DEPTH = 100  # keeps within Python's limit on recursion
+
 _NOT_EDITIONS = ("apparatus", "bibliography", "commentary", "translation")
 _INTERPUNCTS = re.compile("stop|punct|middot|point|dot", re.IGNORECASE)
-_LOST_LINE = "- - - - - -"
+_UNRESOLVED = "(- - -)"
 _SPACED = re.compile(r"\s+|\S+")
 _LETTER = re.compile(r"[^\W\d_][\u0300-\u036f]*")
 
@@ -64,10 +59,12 @@ class _Rendering:
 
     def element(self, element: Element) -> None:
         name = name_of(element)
-        if name in _NOT_TEXT:
+        if name in NOT_TEXT:
             return
-        if name not in _HANDLERS and name not in _WRAPPERS:
+        if name not in _HANDLERS and name not in WRAPPERS:
             self.report(element, f"<{name}> is not understood; its text is kept")
+        if len(self.within) >= MAX_EDITION_DEPTH:
+            raise AeneasError(f"the edition is nested over {MAX_EDITION_DEPTH} elements deep")
         self.within.append(name)
         _HANDLERS.get(name, _Rendering.content)(self, element)
         self.within.pop()
@@ -128,8 +125,8 @@ class _Rendering:
 
     def sign(self, mark: str) -> None:
         """A symbol or a blank, which parts words unless it stands inside one."""
-        for sort in (Sort.MARK,) if self.in_word else (Sort.SPACE, Sort.MARK, Sort.SPACE):
-            self.add(sort, mark if sort is Sort.MARK else "")
+        margin = [] if self.in_word else [Piece(Sort.SPACE)]
+        self.pieces += [*margin, Piece(Sort.MARK, mark, self.condition), *margin]
 
     def glyph(self, element: Element) -> None:
         reference = element.get("ref", "").rpartition("#")[2]
@@ -145,12 +142,11 @@ class _Rendering:
         self.content(element)
 
     def expan(self, element: Element) -> None:
-        resolved = any(map(_is_expansion, element.iter("{*}ex", "{*}supplied")))
+        resolved = any(map(is_expansion, element.iter("{*}ex", "{*}supplied")))
         if not resolved and "abbr" in self.within:
             self.ex(element)
             return
-        same_word = "w" in self.within and len(self.pieces) > self.word_start
-        if self.after_expansion and not same_word and words_of(element) != "que":
+        if self.after_expansion and self._begins_word(element):
             self.add(Sort.SPACE)
         if resolved or element.find("{*}abbr") is None:
             self.content(element)
@@ -161,17 +157,31 @@ class _Rendering:
                 self.bare_expansion(child.tail)
         self.after_expansion = True
 
+    def _begins_word(self, expan: Element) -> bool:
+        """Whether an abbreviation that touches the last one is a word of its own."""
+        if words_of(expan) == "que":
+            return False
+        if "w" in self.within:
+            return len(self.pieces) == self.word_start
+        if not expan.text and len(expan) and name_of(expan[0]) == "ex":
+            return False
+        previous = expan.getprevious()
+        return previous is not None and name_of(previous) in ("expan", "name", "persName")
+
     def bare_expansion(self, text: str | None) -> None:
         if text and not text.isspace():
             self.add(Sort.MARK, f"({literal(' '.join(text.split()))})")
 
     def abbr(self, element: Element) -> None:
         self.content(element)
-        if "expan" not in self.within and not any(map(_is_expansion, element.iter())):
-            self.add(Sort.MARK, "(- - -)")
+        if "expan" not in self.within and not any(map(is_expansion, element.iter())):
+            self.add(Sort.MARK, _UNRESOLVED)
 
     def ex(self, element: Element) -> None:
-        self.aside("(", element, "?)" if element.get("cert") == "low" else ")")
+        if _LETTER.search(words_of(element)):
+            self.aside("(", element, "?)" if element.get("cert") == "low" else ")")
+        else:
+            self.add(Sort.MARK, _UNRESOLVED)
 
     def supplied(self, element: Element) -> None:
         reason = element.get("reason")
@@ -192,7 +202,7 @@ class _Rendering:
     def gap(self, element: Element) -> None:
         if element.get("reason") == "omitted":
             self.add(Sort.MARK, f"<{UNKNOWN_GAP}>")
-        elif mark := _gap_mark(element):
+        elif mark := gap_mark(element):
             with self.under(lost=self.condition.lost or set(mark) != {"+"}):
                 self.add(Sort.GAP, mark)
 
@@ -216,7 +226,7 @@ class _Rendering:
 
     def choice(self, element: Element) -> None:
         """Follow the branch that has the stone's letters, and note the editor's beside it."""
-        branches = sorted((child for child in element if name_of(child)), key=_distance_from_stone)
+        branches = sorted((child for child in element if name_of(child)), key=distance_from_stone)
         if branches:
             if name_of(branches[0]) in ("sic", "abbr"):
                 self.content(branches[0])
@@ -237,40 +247,6 @@ class _Rendering:
     def note(self, element: Element) -> None:
         if remark := {"sic": "(!)", "!": "(!)", "?": "(?)"}.get(words_of(element)):
             self.add(Sort.MARK, remark)
-
-
-def _is_expansion(element: Element) -> bool:
-    return name_of(element) in ("ex", "expan") or element.get("reason") == "abbreviation"
-
-
-def _distance_from_stone(branch: Element) -> int:
-    if name_of(branch) == "expan":
-        return 2 if branch.find(".//{*}ex") is None else 0
-    return 3 if name_of(branch) in ("corr", "reg", "ex") else 1
-
-
-def _gap_mark(gap: Element) -> str:
-    unit = gap.get("unit", "character")
-    if unit.startswith("line"):
-        return _LOST_LINE
-    count = _number(gap.get("quantity") or gap.get("extent"))
-    least = _number(gap.get("atLeast") or gap.get("min"), count)
-    most = _number(gap.get("atMost") or gap.get("max") or gap.get("extentmax"), count)
-    in_letters = "char" in unit or "letter" in unit
-    if not in_letters or least is None or most is None or most > MAX_COUNTED_LETTERS:
-        return UNKNOWN_GAP
-    if least != most:
-        return f"ca. {least}-{most}"
-    hedges = (gap.get("precision", "high"), gap.get("cert", "high"))
-    if hedges != ("high", "high") or gap.find("{*}precision") is not None:
-        return f"ca. {most}"
-    if gap.get("reason") == "illegible":
-        return "+" * most
-    return "." * most if most <= 10 else f"+{most}+"
-
-
-def _number(value: str | None, default: int | None = None) -> int | None:
-    return int(value) if value and re.fullmatch(r"\s*[0-9]{1,9}\s*", value) else default
 
 
 _HANDLERS: dict[str, Callable[[_Rendering, Element], None]] = {
@@ -298,4 +274,4 @@ _HANDLERS: dict[str, Callable[[_Rendering, Element], None]] = {
     "w": _Rendering.word,
 }
 
-EDITION_ELEMENTS = frozenset(_HANDLERS) | _WRAPPERS
+EDITION_ELEMENTS = frozenset(_HANDLERS) | WRAPPERS

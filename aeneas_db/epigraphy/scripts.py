@@ -13,7 +13,7 @@ LATIN = "Latin"
 _UNDECOMPOSED = str.maketrans(
     {"æ": "ae", "œ": "oe", "đ": "d", "ð": "d", "ŧ": "t", "ƀ": "b", "ı": "i", "ꟾ": "i"}
 )
-_WORD = re.compile(r"[^ ]+")
+_WORD_OR_LOSS = re.compile(f"[{LOST_LETTER}{LOST_STRETCH}]+|[^{LOST_LETTER}{LOST_STRETCH} ]+")
 
 
 @lru_cache(maxsize=4096)
@@ -37,19 +37,29 @@ def latin_positions(text: Text) -> list[int]:
     characters = text.characters
     if characters.isascii():
         return list(range(len(characters)))
-    words = list(_WORD.finditer(characters))
-    scripts = [_commonest_script(word[0]) for word in words]
+    units = list(_WORD_OR_LOSS.finditer(characters))
+    scripts = [_commonest_script(unit[0]) for unit in units]
     before, after = _carried_on(scripts), _carried_on(scripts[::-1])[::-1]
     positions: list[int] = []
-    for word, *neighbours in zip(words, before, after, strict=True):
-        if LATIN in neighbours:
-            space = 1 if positions else 0
-            positions.extend(range(word.start() - space, word.end()))
+    for index, unit in enumerate(units):
+        touching = {
+            scripts[other]
+            for other in (index - 1, index + 1)
+            if 0 <= other < len(units) and not scripts[index] and _touch(unit, units[other])
+        }
+        if LATIN in (before[index], after[index]) and touching <= {LATIN}:
+            space = characters.find(" ", positions[-1], unit.start()) if positions else -1
+            positions += [space] * (space >= 0)
+            positions += range(*unit.span())
     return positions
 
 
+def _touch(one: re.Match[str], other: re.Match[str]) -> bool:
+    return one.end() == other.start() or other.end() == one.start()
+
+
 def _carried_on(scripts: list[str | None]) -> list[str | None]:
-    """Give each word that is only a lacuna the script of the last word with letters."""
+    """Give each loss the script of the last word before it."""
     last = None
     return [last := script or last for script in scripts]
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from aeneas_db.epigraphy.gaps import DASH
 
 UNKNOWN_GAP = "- - -"
+LOST_LINE = "- - - - - -"
 
 
 class Sort(IntEnum):
