@@ -14,17 +14,22 @@ from aeneas_db.errors import AeneasError
 DRIVER = "postgresql+psycopg://"
 
 
-def create_engine(url: str) -> Engine:
-    """An engine for a libpq URI or conninfo string. Its own `url` holds no password."""
+def connection_parameters(url: str) -> dict[str, str]:
+    """libpq's parameters, from a URI or a conninfo string."""
     if url.startswith(DRIVER):
         url = "postgresql://" + url.removeprefix(DRIVER)
     try:
-        parameters = conninfo_to_dict(url, client_encoding="utf8")
+        return {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except psycopg.ProgrammingError:
         # libpq's message quotes the address, password and all.
         raise AeneasError(
             "The database address is malformed: write it as postgresql://USER:PASSWORD@HOST/NAME."
         ) from None
+
+
+def create_engine(url: str) -> Engine:
+    """An engine whose own `url` holds no password."""
+    parameters = connection_parameters(url) | {"client_encoding": "utf8"}
     return sqlalchemy.create_engine(
         DRIVER,
         connect_args={"fallback_application_name": "aeneas-db", **parameters},

@@ -67,6 +67,11 @@ def active_id(db: Connection) -> int | None:
     return model_id
 
 
+def id_of(db: Connection, name: str) -> int:
+    with reporting_mistakes():
+        return int(db.scalar(text("SELECT aeneas.find_model(:name)"), {"name": name}))
+
+
 def load(db: Connection, model_id: int) -> StoredModel:
     # SQLAlchemy would fetch the weights as hexadecimal text, at twice their size.
     with db.connection.cursor(binary=True) as cursor:  # type: ignore[attr-defined]

@@ -1,9 +1,13 @@
 """The records that wait to be annotated. The rules are in the schema's SQL functions."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any, cast
 from uuid import UUID, uuid4
 
+import psycopg
 from sqlalchemy import Connection, text
 
 CHANNEL = "aeneas_queue"  # notified on commit whenever there is something new to claim
@@ -59,6 +63,26 @@ def has_claimable(db: Connection) -> bool:
             AND EXISTS (SELECT FROM aeneas.queue WHERE available_at <= now())
     """)
     return bool(db.scalar(query))
+
+
+def is_empty(db: Connection) -> bool:
+    return bool(db.scalar(text("SELECT NOT EXISTS (SELECT FROM aeneas.queue)")))
+
+
+@contextmanager
+def listening(db: Connection) -> Iterator[Callable[[float], None]]:
+    """A function that sleeps for some seconds, or until there is new work. Needs autocommit."""
+    driver = cast(psycopg.Connection[Any], db.connection.driver_connection)
+
+    def wait(seconds: float) -> None:
+        for _ in driver.notifies(timeout=seconds, stop_after=1):
+            pass
+
+    db.execute(text(f"LISTEN {CHANNEL}"))
+    try:
+        yield wait
+    finally:
+        db.invalidate()  # a pooled connection would gather notifications for ever
 
 
 def count_waiting(db: Connection) -> int:

@@ -32,6 +32,11 @@ def migrate(engine: Engine) -> None:
             raise AeneasError(str(error)) from error
 
 
+def exists(engine: Engine) -> bool:
+    with engine.connect() as db:
+        return _revision(db) is not None
+
+
 def require_current(engine: Engine) -> None:
     """Refuse a schema that is older or newer than this code."""
     with engine.connect() as db:
@@ -120,7 +125,7 @@ def _refuse_newer(revision: str | None) -> None:
     if revision and revision not in {script.revision for script in _scripts().walk_revisions()}:
         raise AeneasError(
             f"The database's schema ({revision}) is newer than this aeneas-db: "
-            "run `pip install --upgrade aeneas-db`."
+            "install the release that migrated it, or a later one."
         )
 
 

@@ -11,6 +11,8 @@ from pgvector.sqlalchemy import VECTOR
 from sqlalchemy import (
     REAL,
     BigInteger,
+    Column,
+    Computed,
     DateTime,
     ForeignKey,
     ForeignKeyConstraint,
@@ -18,12 +20,13 @@ from sqlalchemy import (
     Index,
     MetaData,
     SmallInteger,
+    Table,
     Text,
     UniqueConstraint,
     func,
     text,
 )
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB, REGCLASS
 from sqlalchemy.orm import DeclarativeBase, Mapped, declared_attr, mapped_column
 
 SCHEMA = "aeneas"
@@ -109,6 +112,7 @@ class InscriptionImage(Base):
     )
     name: Mapped[str]
     position: Mapped[int]
+    from_folder: Mapped[bool] = mapped_column(server_default="false")
 
 
 class QueueEntry(Base):
@@ -221,3 +225,74 @@ class Embedding(Result):
     __tablename__ = "embedding"
 
     embedding: Mapped[list[float]] = mapped_column(VECTOR)
+
+
+unlinked = Table(
+    "unlinked",
+    Base.metadata,
+    Column("inscription_id", BigInteger, nullable=False),
+    Index("unlinked_inscription_id_idx", "inscription_id"),
+)
+
+
+class Fingerprint(Base):
+    __tablename__ = "fingerprint"
+    __table_args__ = (
+        Index(
+            "fingerprint_keys_idx",
+            "keys",
+            postgresql_using="gin",
+            postgresql_with={"fastupdate": "off"},
+        ),
+    )
+
+    inscription_id: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    source: Mapped[str]
+    keys: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
+
+
+class LikePair(Base):
+    __tablename__ = "like_pair"
+
+    inscription_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    other_id: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    other_source: Mapped[str]
+    evidence: Mapped[str]
+    similarity: Mapped[float] = mapped_column(REAL)
+    merit: Mapped[float] = mapped_column(REAL)
+
+
+class Attachment(Base):
+    __tablename__ = "attachment"
+
+    id: Mapped[int] = mapped_column(Identity(always=True), primary_key=True)
+    source: Mapped[str] = mapped_column(unique=True)
+    relation: Mapped[str] = mapped_column(REGCLASS)
+    schema_name: Mapped[str]
+    table_name: Mapped[str]
+
+
+class InboxEntry(Base):
+    __tablename__ = "inbox"
+    __table_args__ = (Index("inbox_row_key_idx", "row_key"),)
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(always=True), primary_key=True)
+    attachment_id: Mapped[int]
+    change: Mapped[str]
+    fields: Mapped[dict[str, Any]]
+    row_key: Mapped[int] = mapped_column(
+        BigInteger,
+        Computed(
+            "hashtextextended(COALESCE(NULLIF(btrim(fields ->> 'identifier'::text), ''::text), "
+            "fields::text), attachment_id::bigint)"
+        ),
+    )
+
+
+class UnreadRow(Base):
+    __tablename__ = "unread_row"
+
+    row_key: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)
+    attachment_id: Mapped[int] = mapped_column(ForeignKey(Attachment.id, ondelete="CASCADE"))
+    identifier: Mapped[str | None]
+    cause: Mapped[str]
