@@ -37,3 +37,7 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().resolve()
+
+    @property
+    def compilation_cache(self) -> Path:
+        return self.cache / "compiled"

@@ -6,11 +6,11 @@ import numpy as np
 import PIL.Image
 from predictingthepast.util.eval import grad_to_saliency_char
 from predictingthepast.util.text import text_to_idx
-from reference import ALPHABET
 
 from aeneas_model import saliency
 from aeneas_model.attribution import attribute
 from aeneas_model.network.resnet import to_pixels
+from reference import ALPHABET
 
 TEXT = "deab aufan et tutelae loci pro salute et -- colmitate sua l maiorius cogitatus 0."
 PHOTOGRAPH = np.random.default_rng(0).integers(0, 256, (224, 224), np.uint8)

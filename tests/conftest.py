@@ -24,4 +24,4 @@ def compilation_cache():
     from aeneas_db.settings import Settings
     from aeneas_model import runtime
 
-    runtime.prepare(Settings().cache / "compiled")
+    runtime.prepare(Settings().compilation_cache)

@@ -1,44 +1,23 @@
 """A model, and the safetensors file that holds all of it."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
-import pydantic
 import safetensors.numpy
 from flax import nnx
 from numpy.typing import DTypeLike, NDArray
 
 from aeneas_model.alphabet import Alphabet
 from aeneas_model.decades import Floats
+from aeneas_model.description import Description
 from aeneas_model.errors import ModelError
 from aeneas_model.network.config import NetworkConfig
 from aeneas_model.network.network import Network
 
-BUNDLED = Path(__file__).parent / "weights" / "compact.safetensors"
-
-_METADATA_KEY = "aeneas"
 _MEAN, _DEVIATION = "embedding.mean", "embedding.deviation"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Description:
-    """Everything about a model but its arrays."""
-
-    format: Literal[1] = 1
-    network: NetworkConfig
-    alphabet: Alphabet
-    provinces: tuple[str, ...]
-    # Whether it expects each expansion after a word's first to be spelled out.
-    later_expansions: bool = False
-    provenance: dict[str, str] = field(default_factory=dict)
-
-
-_DESCRIPTION = pydantic.TypeAdapter(Description)
 
 
 @dataclass(frozen=True)
@@ -67,20 +46,15 @@ class Model:
         }
         if self.statistics:
             tensors |= {_MEAN: self.statistics.mean, _DEVIATION: self.statistics.deviation}
-        metadata = {_METADATA_KEY: _DESCRIPTION.dump_json(self.description).decode()}
-        return safetensors.numpy.save(tensors, metadata)
+        return safetensors.numpy.save(tensors, self.description.as_metadata())
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Model":
+        description = Description.from_model_file(content)
         try:
             tensors = safetensors.numpy.load(content)
-            # The library reads metadata from files only. The header follows its own length.
-            header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
-            description = _DESCRIPTION.validate_json(header["__metadata__"][_METADATA_KEY])
-        except (safetensors.SafetensorError, KeyError) as error:
-            raise ModelError("not an aeneas-db model file, or a damaged one") from error
-        except pydantic.ValidationError as error:
-            raise ModelError("this model file needs a newer aeneas-db") from error
+        except safetensors.SafetensorError as error:
+            raise ModelError(f"the model file is damaged ({error})") from error
         statistics = None
         if _MEAN in tensors:
             statistics = EmbeddingStatistics(tensors.pop(_MEAN), tensors.pop(_DEVIATION))

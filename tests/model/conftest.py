@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import pytest
-from reference import SMALL, Reference
 
 from aeneas_db.epigraphy.provinces import match_checkpoint_region
 from aeneas_model.deepmind.conversion import convert
-from aeneas_model.model import BUNDLED, Model
+from aeneas_model.description import BUNDLED
+from aeneas_model.model import Model
+from reference import SMALL, Reference
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,15 @@
 import math
 from dataclasses import replace
 
-import agreement
 import pytest
-from reference import SMALL, Reference
 
+import agreement
 from aeneas_db.epigraphy.provinces import PROVINCES, match_checkpoint_region
 from aeneas_model.deepmind.conversion import convert
 from aeneas_model.restoration.notation import read_notation
 from aeneas_model.restoration.questions import Search
 from aeneas_model.restoration.search import restore
+from reference import SMALL, Reference
 
 
 def assert_agree(differences):

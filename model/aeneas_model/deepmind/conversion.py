@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from aeneas_model.alphabet import Alphabet
 from aeneas_model.deepmind.unpickling import unpickle
+from aeneas_model.description import Description
 from aeneas_model.errors import ModelError
-from aeneas_model.model import Description, Model, network_with
+from aeneas_model.model import Model, network_with
 from aeneas_model.network.config import NetworkConfig
 
 Tensors = dict[str, NDArray[np.float32]]

@@ -15,8 +15,9 @@ from flax import nnx
 from jax import Array
 
 from aeneas_model.attribution import embedding_statistics
+from aeneas_model.description import Description
 from aeneas_model.errors import ModelError
-from aeneas_model.model import Description, Model
+from aeneas_model.model import Model
 from aeneas_model.network.network import Network
 from aeneas_model.training import checkpoints
 from aeneas_model.training.batches import Batch, Batcher
@@ -27,8 +28,8 @@ from aeneas_model.training.optimisers import optimiser
 from aeneas_model.training.recipes import Recipe
 
 _CHECKPOINT_SECONDS = 120
-_VALIDATIONS = 10  # in a run
-_VALIDATION_BATCHES = 60
+_VALIDATIONS = 8  # in a run
+_VALIDATION_BATCHES = 40
 _SAMPLED_TEXTS = 4000  # for the statistics of the embeddings
 
 

@@ -1,0 +1,32 @@
+"""The database as commands open it."""
+
+from sqlalchemy import Engine
+
+from aeneas_db.services import addresses
+from aeneas_db.settings import Settings
+from aeneas_db.store import schema
+from aeneas_db.store.connection import create_engine
+
+
+def migrated() -> Engine:
+    engine = create_engine(addresses.database_url(Settings()))
+    schema.migrate(engine)
+    return engine
+
+
+def for_writing() -> Engine:
+    """A first use creates the schema. An upgrade is left to `migrate`, as workers may be running."""
+    engine = create_engine(addresses.database_url(Settings()))
+    if not schema.exists(engine):
+        schema.migrate(engine)
+    schema.require_current(engine)
+    return engine
+
+
+def for_reading() -> Engine:
+    """Creates nothing in a server of the user's."""
+    if not (url := Settings().database_url):
+        return for_writing()
+    engine = create_engine(url)
+    schema.require_current(engine)
+    return engine

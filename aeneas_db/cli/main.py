@@ -1,0 +1,49 @@
+"""The `aeneas-db` command."""
+
+import logging
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from aeneas_db.cli import annotating, importing, lookup, models, services, training
+from aeneas_db.cli.mistakes import describe_mistake
+from aeneas_db.cli.terminal import complain
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for group in (annotating, importing, lookup, services, training):
+    app.add_typer(group.app)
+app.add_typer(models.app, name="model")
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    context: typer.Context,
+    show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Restore, date and place Latin inscriptions, and find their parallels, inside PostgreSQL.
+
+    The servers are embedded ones under AENEAS_HOME, unless AENEAS_DATABASE_URL and
+    AENEAS_BROKER_URL name your own.
+    """
+    if show_version:
+        print(version("aeneas-db"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def main() -> None:
+    logging.basicConfig(format="%(message)s")
+    for ours in ("aeneas_db", "aeneas_workers"):
+        logging.getLogger(ours).setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
+    try:
+        sys.exit(app(standalone_mode=False))
+    except Exception as error:
+        if (message := describe_mistake(error)) is None:
+            raise
+        complain(message)
+        sys.exit(getattr(error, "exit_code", 1))
