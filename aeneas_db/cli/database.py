@@ -15,7 +15,7 @@ def migrated() -> Engine:
 
 
 def for_writing() -> Engine:
-    """A first use creates the schema. An upgrade is left to `migrate`, as workers may be running."""
+    """A first use creates the schema. Upgrades are left to `migrate`: workers may be running."""
     engine = create_engine(addresses.database_url(Settings()))
     if not schema.exists(engine):
         schema.migrate(engine)

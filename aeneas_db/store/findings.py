@@ -29,9 +29,19 @@ class RankedProvince:
 
 
 @dataclass(frozen=True, slots=True)
+class Attestation:
+    """A record that has a reading on its stone, in a like context."""
+
+    inscription_id: int
+    source: str
+    identifier: str
+
+
+@dataclass(frozen=True, slots=True)
 class Hypothesis:
     letters: str
     probability: float
+    attested_in: list[Attestation] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +56,28 @@ class Gap:
     hypotheses: list[Hypothesis] = field(default_factory=list)  # best first
 
 
+class CheckKind(StrEnum):
+    RESTORATION = "restoration"
+    DATE = "date"
+    PROVINCE = "province"
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """An editor's supplement, date or province, weighed against the best alternative."""
+
+    kind: CheckKind
+    score: float  # from 0 to 1; the higher, the more suspect
+    editor_reading: str
+    suggestion: str | None  # None where nothing rivals the editor's reading
+    reason: str | None = None
+    attested_in: list[Attestation] = field(default_factory=list)  # for the suggestion
+    # Where a supplement stands.
+    place: Place | None = None
+    text_start: int | None = None
+    text_end: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Findings:
     state: State
@@ -58,3 +90,5 @@ class Findings:
     # "photograph" the cells of a square grid, row by row.
     saliency: dict[str, list[float]] = field(default_factory=dict)
     embedding: list[float] | None = None
+    checks: list[Check] = field(default_factory=list)
+    in_training: bool = False  # the model learned from this text, so it may merely remember

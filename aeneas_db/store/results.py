@@ -10,11 +10,26 @@ from sqlalchemy import Connection, Row, text
 
 from aeneas_db.errors import AeneasError
 from aeneas_db.store.connection import reporting_mistakes
-from aeneas_db.store.findings import Findings, Gap, State
+from aeneas_db.store.findings import Check, Findings, Gap, State
 from aeneas_db.store.queue import Claim
 
+# Rows of aeneas.gaps and aeneas.checks, and their attestations, in the shape of Findings.
+_PLACE = """
+    'place', CASE WHEN line IS NOT NULL THEN json_build_object(
+        'line', line, 'start', edition_start - 1, 'end', edition_start - 1 + edition_length
+    ) END,
+    'text_start', text_start - 1,
+    'text_end', text_start - 1 + text_length
+"""
+_ATTESTED_IN = """
+    'attested_in', ARRAY(
+        SELECT json_build_object('inscription_id', id, 'source', source, 'identifier', identifier)
+        FROM unnest(attesting_ids) WITH ORDINALITY cited (id, place)
+        JOIN aeneas.inscription USING (id) ORDER BY place
+    )
+"""
 # One statement, so that every part comes from the same annotation.
-_READ = text("""
+_READ = text(f"""
     SELECT json_build_object(
         'state', a.state,
         'reason', a.reason,
@@ -25,23 +40,27 @@ _READ = text("""
         ),
         'gaps', ARRAY(
             SELECT json_build_object(
-                'kind', kind, 'length', length, 'state', state, 'reason', reason,
-                'place', json_build_object(
-                    'line', line,
-                    'start', edition_start - 1,
-                    'end', edition_start - 1 + edition_length
-                ),
-                'text_start', text_start - 1,
-                'text_end', text_start - 1 + text_length,
+                'kind', kind, 'length', length, 'state', state, 'reason', reason, {_PLACE},
                 'hypotheses', ARRAY(
-                    SELECT r FROM aeneas.restorations r
+                    SELECT json_build_object(
+                        'letters', letters, 'probability', probability, {_ATTESTED_IN}
+                    )
+                    FROM aeneas.restorations
                     WHERE inscription_id = :id AND gap = g.gap ORDER BY rank
                 )
             )
             FROM aeneas.gaps g WHERE inscription_id = :id ORDER BY gap
         ),
+        'checks', ARRAY(
+            SELECT json_build_object(
+                'kind', kind, 'score', score, 'editor_reading', editor_reading,
+                'suggestion', suggestion, 'reason', reason, {_PLACE}, {_ATTESTED_IN}
+            )
+            FROM aeneas.checks WHERE inscription_id = :id ORDER BY number
+        ),
+        'in_training', a.in_training IS TRUE,
         'saliency', (
-            SELECT coalesce(json_object_agg(task, weights), '{}')
+            SELECT coalesce(json_object_agg(task, weights), '{{}}')
             FROM aeneas.saliency WHERE inscription_id = :id
         ),
         'embedding', (
@@ -103,6 +122,8 @@ def _encode(key: dict[str, int], revision: int, findings: Findings) -> str:
         "provinces": [ranked.province for ranked in findings.provinces],
         "probabilities": _reals([ranked.probability for ranked in findings.provinces]),
         "gaps": [key | _gap_row(number, gap) for number, gap in enumerate(findings.gaps, 1)],
+        "checks": [key | _check_row(n, check) for n, check in enumerate(findings.checks, 1)],
+        "in_training": findings.in_training,
         "saliency": [
             {**key, "task": task, "weights": _reals(weights)}
             for task, weights in findings.saliency.items()
@@ -122,19 +143,41 @@ def _encode(key: dict[str, int], revision: int, findings: Findings) -> str:
 
 
 def _gap_row(number: int, gap: Gap) -> dict[str, Any]:
-    return {
+    cited = [(rank, a) for rank, h in enumerate(gap.hypotheses, 1) for a in h.attested_in]
+    return _whereabouts(gap) | {
         "gap": number,
-        "line": gap.place.line,
         "kind": gap.kind,
         "length": gap.length,
-        "edition_start": gap.place.start + 1,
-        "edition_length": gap.place.end - gap.place.start,
-        "text_start": gap.text_start + 1,
-        "text_length": gap.text_end - gap.text_start,
         "state": gap.state,
         "reason": gap.reason,
         "hypotheses": [hypothesis.letters for hypothesis in gap.hypotheses],
         "probabilities": _reals([hypothesis.probability for hypothesis in gap.hypotheses]),
+        "attested_ranks": [rank for rank, _ in cited],
+        "attesting_ids": [attestation.inscription_id for _, attestation in cited],
+    }
+
+
+def _check_row(number: int, check: Check) -> dict[str, Any]:
+    return _whereabouts(check) | {
+        "number": number,
+        "kind": check.kind,
+        "score": round(check.score, 6),
+        "editor_reading": check.editor_reading,
+        "suggestion": check.suggestion,
+        "reason": check.reason,
+        "attesting_ids": [attestation.inscription_id for attestation in check.attested_in],
+    }
+
+
+def _whereabouts(part: Gap | Check) -> dict[str, Any]:
+    if part.place is None or part.text_start is None or part.text_end is None:
+        return {}
+    return {
+        "line": part.place.line,
+        "edition_start": part.place.start + 1,
+        "edition_length": part.place.end - part.place.start,
+        "text_start": part.text_start + 1,
+        "text_length": part.text_end - part.text_start,
     }
 
 

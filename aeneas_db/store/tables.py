@@ -156,6 +156,7 @@ class Annotation(Base):
     annotated_at: Mapped[datetime] = mapped_column(server_default=func.now())
     state: Mapped[str]
     reason: Mapped[str | None]
+    in_training: Mapped[bool] = mapped_column(server_default="false")
 
 
 class Result(Base):
@@ -212,6 +213,28 @@ class GapResult(Result):
     reason: Mapped[str | None]
     hypotheses: Mapped[list[str]]
     probabilities: Mapped[list[float]]
+    attested_ranks: Mapped[list[int]] = mapped_column(ARRAY(SmallInteger))
+    attesting_ids: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
+
+
+class CheckResult(Result):
+    __tablename__ = "check_result"
+
+    number: Mapped[int] = mapped_column(primary_key=True)
+    score: Mapped[float] = mapped_column(REAL)
+    line: Mapped[int | None]
+    edition_start: Mapped[int | None]
+    edition_length: Mapped[int | None]
+    text_start: Mapped[int | None]
+    text_length: Mapped[int | None]
+    kind: Mapped[str]
+    editor_reading: Mapped[str]
+    suggestion: Mapped[str | None]
+    reason: Mapped[str | None]
+    attesting_ids: Mapped[list[int]] = mapped_column(ARRAY(BigInteger))
+
+
+Index("check_result_score_idx", CheckResult.model_id, CheckResult.score)
 
 
 class SaliencyResult(Result):

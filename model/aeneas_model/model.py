@@ -41,7 +41,9 @@ class Model:
 
     def to_bytes(self, dtype: DTypeLike = np.float32) -> bytes:
         tensors = {
-            _name(path): np.asarray(parameter[...], dtype, order="C")
+            _name(path): np.asarray(
+                parameter[...], dtype if isinstance(parameter, nnx.Param) else None, order="C"
+            )
             for path, parameter in nnx.to_flat_state(nnx.state(self.network))
         }
         if self.statistics:
@@ -68,9 +70,10 @@ def network_with(config: NetworkConfig, tensors: Mapping[str, NDArray[Any]]) -> 
     if strangers := sorted(parameters.keys() ^ tensors.keys()):
         raise ModelError(f"the weights do not fit the configuration: {strangers[0]}")
     for name, parameter in parameters.items():
-        tensor, expected = np.asarray(tensors[name], np.float32), parameter.get_value().shape
-        if tensor.shape != expected:
-            raise ModelError(f"weight {name} has the shape {tensor.shape}, not {expected}")
+        expected = parameter.get_value()
+        tensor = np.asarray(tensors[name], expected.dtype)
+        if tensor.shape != expected.shape:
+            raise ModelError(f"weight {name} has the shape {tensor.shape}, not {expected.shape}")
         if not np.isfinite(tensor).all():
             raise ModelError(f"weight {name} is not finite")
         parameter.set_value(jnp.asarray(tensor))

@@ -10,6 +10,14 @@ import jax
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
+def has_bfloat16() -> bool:
+    """Whether the hardware multiplies bfloat16 faster than float32."""
+    if jax.default_backend() != "cpu":
+        return True
+    processors = Path("/proc/cpuinfo")
+    return processors.exists() and "avx512_bf16" in processors.read_text()
+
+
 def prepare(compilation_cache: Path) -> None:
     jax.config.update("jax_compilation_cache_dir", str(compilation_cache))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

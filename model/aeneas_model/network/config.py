@@ -13,6 +13,9 @@ class NgramConfig:
     orders: tuple[int, ...]
     buckets: int
     width: int
+    counters: int  # for telling rare n-grams from the rest
+    fewest_texts: int  # that an n-gram must stand in to have an embedding
+    dropout: float
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,7 @@ from jax import Array
 from aeneas_model.network.config import DecoderConfig, NetworkConfig
 from aeneas_model.network.layers import GatedMlp
 from aeneas_model.network.ngrams import Ngrams
+from aeneas_model.network.products import Projection
 
 _CHARACTER_WIDTH = 16
 _LARGEST_COUNT = 23  # counts above it share its embedding
@@ -41,7 +42,7 @@ class Decoder(nnx.Module):
         self.remaining = nnx.Embed(
             _LARGEST_COUNT + 1, config.width, embedding_init=small, rngs=rngs
         )
-        self.join = nnx.Linear(inputs, config.width, use_bias=False, rngs=rngs)
+        self.join = Projection(inputs, config.width, rngs=rngs)
         self.blocks = nnx.List(
             [GatedMlp(config.width, config.mlp_width, rngs=rngs) for _ in range(config.layers)]
         )
@@ -51,7 +52,13 @@ class Decoder(nnx.Module):
         )
 
     def __call__(
-        self, cursor: Cursor[Array], here: Array, after: Array, ngrams: Ngrams | None
+        self,
+        cursor: Cursor[Array],
+        here: Array,
+        after: Array,
+        ngrams: Ngrams | None,
+        *,
+        rngs: nnx.Rngs | None = None,
     ) -> Array:
         """Logits of each token and, last, of the gap's end.
 
@@ -60,7 +67,7 @@ class Decoder(nnx.Module):
         """
         inputs = [here, after, self.characters(cursor.history).reshape(len(here), -1)]
         if ngrams:
-            inputs.append(ngrams(cursor.history))
+            inputs.append(ngrams(cursor.history, rngs=rngs).reshape(len(here), -1))
         x = self.join(jnp.concatenate(inputs, axis=-1))
         x += self.written(jnp.minimum(cursor.written, _LARGEST_COUNT))
         x += self.remaining(jnp.minimum(cursor.remaining, _LARGEST_COUNT))

@@ -7,6 +7,7 @@ from flax import nnx
 from jax import Array
 
 from aeneas_model.network.config import Activation, NetworkConfig
+from aeneas_model.network.products import Projection
 
 _LONGEST_WAVELENGTH = 10_000.0
 
@@ -39,9 +40,9 @@ class Attention(nnx.Module):
         inner = config.heads * config.head_width
         self.norm = nnx.RMSNorm(config.width, rngs=rngs)
         self.query, self.key, self.value = (
-            nnx.Linear(config.width, inner, use_bias=False, rngs=rngs) for _ in range(3)
+            Projection(config.width, inner, rngs=rngs) for _ in range(3)
         )
-        self.out = nnx.Linear(inner, config.width, use_bias=False, rngs=rngs)
+        self.out = Projection(inner, config.width, rngs=rngs)
 
     def __call__(self, x: Array, present: Array) -> Array:
         batch, length, _ = x.shape
@@ -59,9 +60,9 @@ class Attention(nnx.Module):
 class GatedMlp(nnx.Module):
     def __init__(self, width: int, hidden: int, *, rngs: nnx.Rngs) -> None:
         self.norm = nnx.RMSNorm(width, rngs=rngs)
-        self.gate = nnx.Linear(width, hidden, use_bias=False, rngs=rngs)
-        self.up = nnx.Linear(width, hidden, use_bias=False, rngs=rngs)
-        self.down = nnx.Linear(hidden, width, use_bias=False, rngs=rngs)
+        self.gate = Projection(width, hidden, rngs=rngs)
+        self.up = Projection(width, hidden, rngs=rngs)
+        self.down = Projection(hidden, width, rngs=rngs)
 
     def __call__(self, x: Array) -> Array:
         x = self.norm(x)

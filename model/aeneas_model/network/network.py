@@ -10,6 +10,7 @@ from aeneas_model.network.config import NetworkConfig
 from aeneas_model.network.decoder import Decoder
 from aeneas_model.network.layers import Block, Head, dropout, layer_norm
 from aeneas_model.network.ngrams import Ngrams
+from aeneas_model.network.products import Projection
 from aeneas_model.network.resnet import ResNet8
 
 
@@ -22,9 +23,7 @@ class Network(nnx.Module):
         )
         self.ngrams = Ngrams(ngrams, rngs=rngs) if ngrams else None
         self.ngram_projection = (
-            nnx.Linear(len(ngrams.orders) * ngrams.width, width, use_bias=False, rngs=rngs)
-            if ngrams
-            else None
+            Projection(2 * len(ngrams.orders) * ngrams.width, width, rngs=rngs) if ngrams else None
         )
         self.input_norm = layer_norm(width, rngs=rngs) if config.normalises_input else None
         self.blocks = nnx.List([Block(config, rngs=rngs) for _ in range(config.layers)])
@@ -42,13 +41,13 @@ class Network(nnx.Module):
 
     def __call__(self, tokens: Array, *, rngs: nnx.Rngs | None = None) -> Array:
         """[B, L] tokens to [B, L, D] states, which the heads read."""
-        return self.torso(self.embed(tokens), tokens != PADDING, rngs=rngs)
+        return self.torso(self.embed(tokens, rngs=rngs), tokens != PADDING, rngs=rngs)
 
-    def embed(self, tokens: Array) -> Array:
+    def embed(self, tokens: Array, *, rngs: nnx.Rngs | None = None) -> Array:
         """The input that saliency is measured against."""
         embedded = self.characters(tokens)
         if self.ngrams and self.ngram_projection:
-            embedded += self.ngram_projection(self.ngrams.along(tokens))
+            embedded += self.ngram_projection(self.ngrams.along(tokens, rngs=rngs))
         return embedded
 
     def torso(self, embedded: Array, present: Array, *, rngs: nnx.Rngs | None = None) -> Array:

@@ -88,6 +88,7 @@ class _Gaps:
         config, alphabet = model.description.network, model.alphabet
         assert config.decoder
         self._network, self._temperature = model.network, search.temperature
+        self._alphabet = alphabet
         self._restorable = alphabet.is_restorable(np.arange(config.vocabulary, dtype=np.int32))
 
         texts = {q.text: alphabet.as_read(alphabet.encode(q.text)) for q in questions}
@@ -117,7 +118,8 @@ class _Gaps:
         """Log-probabilities of each next token, and of ending here; -inf where not allowed."""
         gap = live.gap
         counted, left = self.counted[gap], self.longest[gap] - written
-        history = np.hstack([self._history[gap], live.letters[:, :written]])[:, written:]
+        read = self._alphabet.as_read(live.letters[:, :written])
+        history = np.hstack([self._history[gap], read])[:, written:]
         cursor = Cursor(history, np.full(len(gap), written), np.where(counted, left, 0))
         here = self._here[gap] + counted * written
         scores = self._decode(cursor, here, self._after[gap])

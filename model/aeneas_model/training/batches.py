@@ -115,7 +115,8 @@ class Batcher:
     def _lines(self, tokens: Tokens, gap: Hidden, offset: int) -> Iterator[list[int]]:
         """A gap's rows of `Letters`."""
         size, answers = len(gap.answer), gap.answer.tolist()
-        past = [PADDING] * self._history + tokens[: gap.position].tolist() + answers
+        read = self._recipe.alphabet.as_read(gap.answer).tolist()
+        past = [PADDING] * self._history + tokens[: gap.position].tolist() + read
         after = offset + min(gap.position + (size if gap.counted else 1), len(tokens) - 1)
         if not gap.counted:
             answers.append(self._recipe.network.vocabulary)

@@ -30,7 +30,8 @@ def losses(
     )
     date = optax.kl_divergence(jax.nn.log_softmax(network.date_head(summary)), batch.decades)
     # A fixed divisor makes every text count alike, in a batch of long ones or of short.
-    return _restoration_losses(network, states.reshape(-1, states.shape[-1]), batch.letters) | {
+    flat = states.reshape(-1, states.shape[-1])
+    return _restoration_losses(network, flat, batch.letters, rngs) | {
         "province": province.sum() / texts_per_batch,
         "date": date.sum() / texts_per_batch,
     }
@@ -40,7 +41,9 @@ def total(parts: dict[str, Array]) -> Array:
     return jnp.stack([WEIGHTS[name] * loss for name, loss in parts.items()]).sum()
 
 
-def _restoration_losses(network: Network, states: Array, letters: Letters) -> dict[str, Array]:
+def _restoration_losses(
+    network: Network, states: Array, letters: Letters, rngs: nnx.Rngs | None
+) -> dict[str, Array]:
     here = states[letters.here]
     counted = jnp.where(letters.remaining > 0, letters.answer, NO_ANSWER)
     parts = {
@@ -49,7 +52,7 @@ def _restoration_losses(network: Network, states: Array, letters: Letters) -> di
     }
     if network.decoder:
         cursor = Cursor(letters.history, letters.written, letters.remaining)
-        logits = network.decoder(cursor, here, states[letters.after], network.ngrams)
+        logits = network.decoder(cursor, here, states[letters.after], network.ngrams, rngs=rngs)
         parts["decoder"] = _mean_cross_entropy(logits, letters.answer)
     return parts
 

@@ -47,17 +47,24 @@ PAPER = Recipe(
 COMPACT = Recipe(
     network=NetworkConfig(
         window=256,
-        width=192,
+        width=256,
         layers=4,
         heads=4,
-        mlp_width=384,
+        mlp_width=512,
         dropout=0.0,
         normalises_input=False,
         vision=False,
         convolution=5,
         pools_mean=True,
-        ngrams=NgramConfig(orders=(2, 3, 4, 5, 6, 8), buckets=2**17, width=32),
-        decoder=DecoderConfig(width=256, layers=2, mlp_width=512, history=12),
+        ngrams=NgramConfig(
+            orders=(2, 3, 4, 5, 6, 8),
+            buckets=2**17,
+            width=32,
+            counters=2**21,
+            fewest_texts=6,
+            dropout=0.15,
+        ),
+        decoder=DecoderConfig(width=256, layers=3, mlp_width=512, history=12),
     ),
     alphabet=Alphabet(merges_u_and_v=True),
     damage=Damage(most_hidden=0.55, in_spans=0.95, unknown_length=0.35),
@@ -66,7 +73,7 @@ COMPACT = Recipe(
     weight_decay=0.05,
     warmup_share=0.02,
     steps=6000,
-    batch_tokens=4096,
+    batch_tokens=8192,
 )
 
 RECIPES = {"compact": COMPACT, "paper": PAPER}

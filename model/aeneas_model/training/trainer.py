@@ -14,11 +14,13 @@ import optax
 from flax import nnx
 from jax import Array
 
+from aeneas_model import runtime
 from aeneas_model.attribution import embedding_statistics
 from aeneas_model.description import Description
 from aeneas_model.errors import ModelError
 from aeneas_model.model import Model
 from aeneas_model.network.network import Network
+from aeneas_model.network.products import in_bfloat16
 from aeneas_model.training import checkpoints
 from aeneas_model.training.batches import Batch, Batcher
 from aeneas_model.training.checkpoints import Checkpoint
@@ -41,7 +43,9 @@ class Report:
 
 
 class Trainer:
-    def __init__(self, corpus: Corpus, recipe: Recipe, *, seed: int) -> None:
+    def __init__(
+        self, corpus: Corpus, recipe: Recipe, *, seed: int, base: Model | None = None
+    ) -> None:
         training, provinces = corpus.split("train"), corpus.header.provinces
         if not training:
             raise ModelError("the corpus has no texts in its training split")
@@ -73,7 +77,11 @@ class Trainer:
             batches = Batcher(held_out, provinces, recipe).epoch(np.random.default_rng(0))
             self._validation = list(islice(batches, _VALIDATION_BATCHES))
         self._optimiser = optimiser(recipe)
-        self._graph, state = nnx.split(Network(config, rngs=nnx.Rngs(seed)))
+        network = base.network if base else Network(config, rngs=nnx.Rngs(seed))
+        if network.ngrams:
+            read = (recipe.alphabet.as_read(recipe.alphabet.encode(e.characters)) for e in training)
+            network.ngrams.count(list(read))
+        self._graph, state, self._fixed = nnx.split(network, nnx.Param, ...)
         self._initial_weights = nnx.to_pure_dict(state)
         # The update is compiled apart, once, since the gradient is compiled for each length.
         self._gradient = jax.jit(jax.grad(self._loss, has_aux=True))
@@ -90,7 +98,7 @@ class Trainer:
         earlier: Any = {}
         for step, (epoch, taken, batch) in enumerate(batches, state.step + 1):
             key = jax.random.fold_in(jax.random.key(self._seed), step)
-            gradients, parts = self._gradient(state.weights, batch, key)
+            gradients, parts = self._gradient(state.weights, self._fixed, batch, key)
             weights, moments = self._update(state.weights, state.optimiser, gradients)
             state = Checkpoint(weights, moments, step, epoch, taken)
             # The losses lag a step, so that the next batch is made while this one computes.
@@ -100,7 +108,9 @@ class Trainer:
                 checkpoints.save(state, checkpoint_path, self._run)
                 saved_at = time.monotonic()
             report(Report(step, figures, self._validate(weights) if due else None))
-        model = Model(self._description, nnx.merge(self._graph, jax.device_put(state.weights)))
+        model = Model(
+            self._description, nnx.merge(self._graph, jax.device_put(state.weights), self._fixed)
+        )
         return replace(model, statistics=embedding_statistics(model, self._sample))
 
     def _batches(self, first_epoch: int, skipped: int) -> Iterator[tuple[int, int, Batch]]:
@@ -111,10 +121,12 @@ class Trainer:
                     yield epoch, taken, batch
 
     def _loss(
-        self, weights: Any, batch: Batch, key: Array | None = None
+        self, weights: Any, fixed: Any, batch: Batch, key: Array | None = None
     ) -> tuple[Array, dict[str, Array]]:
         rngs = None if key is None else nnx.Rngs(key)
-        network = nnx.merge(self._graph, weights)
+        network = nnx.merge(self._graph, weights, fixed)
+        if runtime.has_bfloat16():
+            network = in_bfloat16(network)
         parts = losses(network, batch, self._batcher.texts_per_batch, rngs=rngs)
         return total(parts), parts
 
@@ -125,7 +137,7 @@ class Trainer:
     def _validate(self, weights: Any) -> dict[str, float] | None:
         if not self._validation:
             return None
-        parts = [self._measure(weights, batch)[1] for batch in self._validation]
+        parts = [self._measure(weights, self._fixed, batch)[1] for batch in self._validation]
         return {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
 
 

@@ -32,6 +32,7 @@ CREATE TABLE aeneas.annotation (
     annotated_at timestamptz NOT NULL DEFAULT now(),
     state text NOT NULL CHECK (state IN ('done', 'skipped', 'failed')),
     reason text,
+    in_training boolean NOT NULL DEFAULT false,
     PRIMARY KEY (inscription_id, model_id)
 );
 CREATE INDEX annotation_failed_idx ON aeneas.annotation (model_id) WHERE state = 'failed';
@@ -40,6 +41,7 @@ COMMENT ON TABLE aeneas.annotation IS
 COMMENT ON COLUMN aeneas.annotation.revision IS 'The revision of the record that was read.';
 COMMENT ON COLUMN aeneas.annotation.state IS 'done, skipped or failed.';
 COMMENT ON COLUMN aeneas.annotation.reason IS 'Why the record was skipped or failed.';
+COMMENT ON COLUMN aeneas.annotation.in_training IS 'Whether the model learned from this text.';
 
 
 CREATE TABLE aeneas.date_result (
@@ -90,6 +92,8 @@ CREATE TABLE aeneas.gap_result (
     reason text,
     hypotheses text[] NOT NULL,
     probabilities real[] NOT NULL,
+    attested_ranks smallint[] NOT NULL,
+    attesting_ids bigint[] NOT NULL,
     PRIMARY KEY (inscription_id, model_id, gap),
     FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
 );
@@ -97,6 +101,30 @@ COMMENT ON TABLE aeneas.gap_result IS
     'Storage behind aeneas.gaps, which describes the columns, and aeneas.restorations.';
 COMMENT ON COLUMN aeneas.gap_result.hypotheses IS 'The letters proposed, best first.';
 COMMENT ON COLUMN aeneas.gap_result.probabilities IS 'One for each of hypotheses.';
+COMMENT ON COLUMN aeneas.gap_result.attested_ranks IS 'For each of attesting_ids, its hypothesis.';
+COMMENT ON COLUMN aeneas.gap_result.attesting_ids IS 'Inscriptions that attest a hypothesis.';
+
+
+CREATE TABLE aeneas.check_result (
+    inscription_id bigint NOT NULL,
+    model_id integer NOT NULL,
+    number integer NOT NULL,
+    score real NOT NULL,
+    line integer,
+    edition_start integer,
+    edition_length integer,
+    text_start integer,
+    text_length integer,
+    kind text NOT NULL CHECK (kind IN ('restoration', 'date', 'province')),
+    editor_reading text NOT NULL,
+    suggestion text,
+    reason text,
+    attesting_ids bigint[] NOT NULL,
+    PRIMARY KEY (inscription_id, model_id, number),
+    FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
+);
+CREATE INDEX check_result_score_idx ON aeneas.check_result (model_id, score);
+COMMENT ON TABLE aeneas.check_result IS 'Storage behind aeneas.checks, which describes the columns.';
 
 
 CREATE TABLE aeneas.saliency_result (

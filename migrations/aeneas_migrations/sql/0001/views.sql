@@ -2,7 +2,7 @@
 
 CREATE VIEW aeneas.current_annotation AS
 SELECT a.inscription_id, a.model_id, i.source, i.identifier, m.name AS model, m.role,
-    a.revision, a.state, a.reason
+    a.revision, a.state, a.reason, a.in_training
 FROM aeneas.annotation a
 JOIN aeneas.inscription i ON i.id = a.inscription_id AND i.revision = a.revision
 JOIN aeneas.model m ON m.id = a.model_id;
@@ -12,7 +12,7 @@ COMMENT ON VIEW aeneas.current_annotation IS
 
 CREATE VIEW aeneas.annotations AS
 SELECT i.source, i.identifier, coalesce(a.state, 'waiting') AS state, a.reason, a.annotated_at,
-    m.name AS model, i.id AS inscription_id
+    a.in_training, m.name AS model, i.id AS inscription_id
 FROM aeneas.inscription i
 LEFT JOIN aeneas.model m ON m.role = 'active'
 LEFT JOIN aeneas.annotation a
@@ -20,6 +20,8 @@ LEFT JOIN aeneas.annotation a
 COMMENT ON VIEW aeneas.annotations IS 'How far the active model has got with each record.';
 COMMENT ON COLUMN aeneas.annotations.state IS 'waiting, done, skipped or failed.';
 COMMENT ON COLUMN aeneas.annotations.reason IS 'Why the record was skipped or failed.';
+COMMENT ON COLUMN aeneas.annotations.in_training IS
+    'The model learned from this text, so its results may be memory rather than judgement.';
 
 
 CREATE VIEW aeneas.dates AS
@@ -66,19 +68,54 @@ COMMENT ON COLUMN aeneas.gaps.text_start IS 'Where it starts in inscription.text
 COMMENT ON COLUMN aeneas.gaps.text_length IS 'Its characters in inscription.text.';
 
 
+CREATE FUNCTION aeneas.identifiers_of(ids bigint[]) RETURNS text[]
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN ARRAY(
+    SELECT i.identifier
+    FROM unnest(ids) WITH ORDINALITY listed (id, place) JOIN aeneas.inscription i USING (id)
+    ORDER BY place
+);
+COMMENT ON FUNCTION aeneas.identifiers_of IS 'The identifiers of those records that still exist.';
+
+
 CREATE VIEW aeneas.restorations AS
 SELECT a.source, a.identifier, g.gap, ranked.rank::integer, ranked.letters, ranked.probability,
-    '{}'::text[] AS attested_in, a.model, inscription_id
+    aeneas.identifiers_of(attesting.ids) AS attested_in, attesting.ids AS attesting_ids,
+    a.model, inscription_id
 FROM aeneas.current_annotation a
 JOIN aeneas.gap_result g USING (inscription_id, model_id)
 CROSS JOIN unnest(g.hypotheses, g.probabilities) WITH ORDINALITY ranked (letters, probability, rank)
+CROSS JOIN LATERAL (
+    SELECT ARRAY(
+        SELECT id FROM unnest(g.attesting_ids, g.attested_ranks) cited (id, rank)
+        WHERE cited.rank = ranked.rank
+    )
+) attesting (ids)
 WHERE a.role = 'active';
 COMMENT ON VIEW aeneas.restorations IS 'Hypotheses for each of aeneas.gaps.';
 COMMENT ON COLUMN aeneas.restorations.gap IS 'The number of the gap within the record, from 1.';
 COMMENT ON COLUMN aeneas.restorations.rank IS '1 for the likeliest.';
 COMMENT ON COLUMN aeneas.restorations.letters IS 'What would fill the gap.';
 COMMENT ON COLUMN aeneas.restorations.attested_in IS
-    'Inscriptions cited for the reading; empty where no corpus evidence was weighed.';
+    'Identifiers of records that have this reading on the stone, in a like context; best first.';
+COMMENT ON COLUMN aeneas.restorations.attesting_ids IS 'The same records, by inscription.id.';
+
+
+CREATE VIEW aeneas.checks AS
+SELECT a.source, a.identifier, c.number, c.kind, c.score, c.editor_reading, c.suggestion, c.reason,
+    aeneas.identifiers_of(c.attesting_ids) AS attested_in, c.attesting_ids,
+    c.line, c.edition_start, c.edition_length, c.text_start, c.text_length, a.model, inscription_id
+FROM aeneas.current_annotation a
+JOIN aeneas.check_result c USING (inscription_id, model_id)
+WHERE a.role = 'active';
+COMMENT ON VIEW aeneas.checks IS
+    'Each supplement, catalogued date and catalogued province that was tested, suspect or not.';
+COMMENT ON COLUMN aeneas.checks.number IS 'Its number within the record, from 1.';
+COMMENT ON COLUMN aeneas.checks.kind IS 'restoration, date or province.';
+COMMENT ON COLUMN aeneas.checks.score IS 'From 0 to 1; the higher, the more suspect.';
+COMMENT ON COLUMN aeneas.checks.suggestion IS 'The best alternative; null if there is none.';
+COMMENT ON COLUMN aeneas.checks.attested_in IS 'Records that have the suggestion on the stone.';
+COMMENT ON COLUMN aeneas.checks.edition_start IS 'For a supplement: as in aeneas.gaps.';
 
 
 CREATE VIEW aeneas.saliency AS

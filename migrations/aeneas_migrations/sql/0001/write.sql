@@ -7,8 +7,8 @@ BEGIN
     USING jsonb_to_recordset(results) r (inscription_id bigint, model_id integer)
     WHERE a.inscription_id = r.inscription_id AND a.model_id = r.model_id;
 
-    INSERT INTO aeneas.annotation (inscription_id, model_id, revision, state, reason)
-    SELECT inscription_id, model_id, revision, state, reason
+    INSERT INTO aeneas.annotation (inscription_id, model_id, revision, state, reason, in_training)
+    SELECT inscription_id, model_id, revision, state, reason, in_training IS TRUE
     FROM jsonb_populate_recordset(NULL::aeneas.annotation, results);
 
     UPDATE aeneas.inscription i SET text = r.text
@@ -37,6 +37,11 @@ BEGIN
     SELECT g.*
     FROM jsonb_to_recordset(results) r (gaps jsonb),
         jsonb_populate_recordset(NULL::aeneas.gap_result, gaps) g;
+
+    INSERT INTO aeneas.check_result
+    SELECT c.*
+    FROM jsonb_to_recordset(results) r (checks jsonb),
+        jsonb_populate_recordset(NULL::aeneas.check_result, checks) c;
 
     INSERT INTO aeneas.saliency_result
     SELECT s.*
