@@ -76,6 +76,12 @@ class Inscription(Base):
             "photograph_digest",
             postgresql_where="photograph_digest IS NOT NULL",
         ),
+        Index(
+            "inscription_words_idx",
+            text("aeneas.words_of(leiden, text)"),
+            postgresql_using="gin",
+            postgresql_where="text IS NOT NULL",
+        ),
     )
 
     id: Mapped[int] = mapped_column(BigInteger, Identity(always=True), primary_key=True)
@@ -319,3 +325,52 @@ class UnreadRow(Base):
     attachment_id: Mapped[int] = mapped_column(ForeignKey(Attachment.id, ondelete="CASCADE"))
     identifier: Mapped[str | None]
     cause: Mapped[str]
+
+
+class Decision(Base):
+    __tablename__ = "decision"
+    __table_args__ = (
+        UniqueConstraint("question", "turn"),
+        Index("decision_record_idx", "identifier", "source"),
+    )
+
+    id: Mapped[int] = mapped_column(BigInteger, Identity(always=True), primary_key=True)
+    question: Mapped[str]
+    turn: Mapped[int]
+    source: Mapped[str]
+    identifier: Mapped[str]
+    leiden: Mapped[str]
+    kind: Mapped[str]
+    edition_start: Mapped[int | None]
+    edition_length: Mapped[int | None]
+    editor_reading: Mapped[str]
+    model: Mapped[str]
+    suggestion: Mapped[str | None]
+    decision: Mapped[str]
+    reading: Mapped[str | None]
+    editor: Mapped[str]
+    comment: Mapped[str | None]
+    decided_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class Threshold(Base):
+    __tablename__ = "threshold"
+
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    score: Mapped[float] = mapped_column(REAL, server_default="0.5")
+
+
+class Account(Base):
+    __tablename__ = "account"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    password_hash: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class Session(Base):
+    __tablename__ = "session"
+
+    token_digest: Mapped[bytes] = mapped_column(primary_key=True)
+    account: Mapped[str] = mapped_column(ForeignKey(Account.name, ondelete="CASCADE"))
+    expires_at: Mapped[datetime]
