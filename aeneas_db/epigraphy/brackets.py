@@ -1,8 +1,8 @@
 """Square brackets paired, with the losses that empty and unmatched ones imply."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
 
 from aeneas_db.epigraphy.gaps import LINES, UNKNOWN, measure
 from aeneas_db.epigraphy.tokens import Kind, Token
@@ -18,7 +18,10 @@ _NESTED = re.compile(r"\[[^\[\]]*+\[")
 
 
 def pair_brackets(edition: str, tokens: list[Token]) -> list[Token]:
-    """The tokens with OPEN and CLOSE alternating in each part; slips are marked UNPAIRED."""
+    """The tokens with OPEN and CLOSE alternating in each part.
+
+    A slip is marked UNPAIRED if it leaves in doubt which letters are on the stone.
+    """
     if "[" not in edition and "]" not in edition:
         return tokens
     if _NESTED.search(edition):
@@ -77,13 +80,21 @@ def _pair_erasures(edition: str, part: list[Token]) -> list[Token]:
         if not any(token.kind is Kind.OPEN for token in runs[-1]):
             part = _marked_end(edition, runs[-1][-1], part)
     mended = []
-    for token in part:
+    for index, token in enumerate(part):
         if token in slips:
-            single = Kind.OPEN if token.kind in _OPENING else Kind.CLOSE
-            mended += [token._replace(kind=Kind.UNPAIRED), token._replace(kind=single)]
-        else:
-            mended.append(token)
+            opens = token.kind in _OPENING
+            inwards = range(index + 1, len(part)) if opens else range(index - 1, -1, -1)
+            if _meets_letters(part[at] for at in inwards):
+                mended.append(token._replace(kind=Kind.UNPAIRED))
+            token = token._replace(kind=Kind.OPEN if opens else Kind.CLOSE)
+        mended.append(token)
     return mended
+
+
+def _meets_letters(tokens: Iterable[Token]) -> bool:
+    """Whether letters come before any bracket. If none do, a slip leaves no reading in doubt."""
+    kinds = (token.kind for token in tokens)
+    return Kind.LETTERS in takewhile(lambda kind: kind not in _DEPTH, kinds)
 
 
 def _unmatched_erasures(brackets: list[Token]) -> set[Token]:
@@ -135,7 +146,9 @@ def _unclosed(edition: str, opening: Token, stretch: list[Token], ends_part: boo
     reach, kind = _reach(stretch, ends_part)
     if kind is Kind.UNPAIRED:
         end = max(token.end for token in [opening, *stretch])
-        return [opening._replace(kind=kind), opening, *stretch, Token(Kind.CLOSE, end, end)]
+        # After a gap, as in `[3[`, the next bracket may be this one's partner typed backwards.
+        slip = [opening._replace(kind=kind)] * any(token.kind in _CONTENT for token in stretch)
+        return [*slip, opening, *stretch, Token(Kind.CLOSE, end, end)]
     inside = _marked_end(edition, opening, stretch[:reach], kind)
     end = max(token.end for token in inside)
     slip = [opening._replace(kind=Kind.UNPAIRED)] * _spans_lines(inside)
@@ -146,7 +159,8 @@ def _unopened(edition: str, stretch: list[Token], closing: Token, starts_part: b
     reach, kind = _reach(stretch[::-1], starts_part)
     if kind is Kind.UNPAIRED:
         start = min(token.start for token in [*stretch, closing])
-        return [Token(Kind.OPEN, start, start), *stretch, closing, closing._replace(kind=kind)]
+        slip = [closing._replace(kind=kind)] * any(token.kind is Kind.LETTERS for token in stretch)
+        return [Token(Kind.OPEN, start, start), *stretch, closing, *slip]
     outside = stretch[: len(stretch) - reach]
     inside = _marked_start(edition, stretch[len(outside) :], closing, kind)
     start = min(token.start for token in inside)

@@ -58,6 +58,7 @@ class _Reading:
     def __init__(self, edition: str, later_expansions: bool) -> None:
         self.edition = edition
         self.later_expansions = later_expansions
+        self.has_gap_codes = "[3]" in edition
         self.pieces: list[str] = []
         self.origins: list[int] = []
         self.runs: list[_Run] = []
@@ -99,7 +100,10 @@ class _Reading:
         return bool(self.line_ends) and self.line_ends[-1] >= self.closed_at
 
     def gap(self, start: int, end: int) -> None:
-        if extent := measure(self.edition[start:end], bracketed=self.bracketed or self.erased):
+        mark = self.edition[start:end]
+        # An editor who writes `[3]` for three dashes writes `3` for them outside brackets too.
+        is_code = mark == "3" and self.has_gap_codes
+        if extent := measure(mark, bracketed=self.bracketed or self.erased or is_code):
             self._lose(extent, start, end)
         else:
             self.stray(start, end)

@@ -60,6 +60,13 @@ READINGS = [
     ("]ab[ / ]cd[", "#ab#cd#"),
     ("ab / ]cd / ef[ / gh", "ab #cd ef# gh"),
     ("vi[xit / an[nos] X", "vi[xit] # an[nos] x"),
+    # Slips that leave no letter in doubt
+    ("a [[3] b [c] d", "a # b [c] d"),
+    ("[a] b[3]] c", "[a] b# c"),
+    ("ab / ]3]cd", "ab #cd"),
+    ("Ster[tinius] 3] et", "ster[tinius] # et"),
+    ("ab[ [3]cd", "ab #cd"),
+    ("[3] in alis 3 et", "# in alis # et"),
     # Letters
     ("Ἀγαθῇ τύχῃ θεοῖϲ ιβʹ", "αγαθη τυχη θεοισ ιβ"),
     ("ṃạter Cæsar Međđic Ⅻ", "mater caesar meddic xii"),
@@ -147,7 +154,10 @@ def test_places_are_the_editors_own_marks():
         ("[a] b] c", "[a] [b] c", "']' has no partner", Place(1, 5, 6)),
         ("[a [b] c", "[a] [b] c", "'[' has no partner", Place(1, 0, 1)),
         ("a[b / cd", "a[b cd] #", "'[' has no partner", Place(1, 1, 2)),
-        ("a [[3] b", "a # b", "'[[' has no partner", Place(1, 2, 4)),
+        ("a [[b] c", "a [b] c", "'[[' has no partner", Place(1, 2, 4)),
+        ("a [b]] c", "a [b] c", "']]' has no partner", Place(1, 4, 6)),
+        ("[3[ab / [c]", "#[ab] # [c]", "'[' has no partner", Place(1, 0, 1)),
+        ("annos 3", "annos", "'3' is not understood", Place(1, 6, 7)),
     ],
 )
 def test_what_is_not_understood_is_reported(edition, normal, message, place):
