@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from enum import StrEnum
 from functools import cached_property
 
-from rapidfuzz.distance import Indel, Levenshtein
+from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
 MIN_EXTANT_LETTERS = 10  # with fewer, only a catalogue can say that two texts are one
 LETTERS_PER_SLIP = 20  # how often two editors may read a letter differently
 CONTRADICTION = 10  # another name or number, in slips
+MIN_LATIN_LETTERS = 25  # enough to know a bilingual text by, since some editors omit the Greek
+MIN_LINED_LETTERS = 30  # shorter texts are mostly formula, and are often laid out alike
+MIN_COMMON_LINES = 3
+MISREAD_LETTERS = 2  # in a word, where the layout shows that the stone is the same
 
 _SPELLING = str.maketrans("vjς", "uiσ")  # habits of publishers, not of stones
 _NOT_LETTERS = str.maketrans("", "", " []#-")
 _SUPPLEMENT = re.compile(r"\[([^\]]*)\]")
+_LINE_END = re.compile(r"[/\n]")
+_NOT_CUT = re.compile(r"\([^()]*\)|[\W\d_]")
 _NUMERAL = re.compile(r"c*(xc|xl|l?x*)(i+x|iu|u?i*)")
 
 
@@ -26,10 +32,13 @@ class Evidence(StrEnum):
 
 
 class Wording:
-    """A normal text, prepared for comparison."""
+    """A normal text, and the edition that it comes from, prepared for comparison."""
 
-    def __init__(self, normal: str) -> None:
-        self._folded = normal.translate(_SPELLING)
+    def __init__(self, normal: str, edition: str = "") -> None:
+        self._edition = edition
+        latin = normal.encode("ascii", "ignore").decode()
+        is_enough = len(latin.translate(_NOT_LETTERS)) >= MIN_LATIN_LETTERS
+        self._folded = (latin if is_enough else normal).translate(_SPELLING)
         self.letters = self._folded.translate(_NOT_LETTERS)
         self.extant = _SUPPLEMENT.sub("", self._folded).translate(_NOT_LETTERS)
 
@@ -42,6 +51,11 @@ class Wording:
         """For each word, whether any of it is lost or restored."""
         blotted = _SUPPLEMENT.sub(lambda found: re.sub(r"\S", "#", found[1]), self._folded)
         return ["#" in word or "-" in word for word in blotted.split()]
+
+    @cached_property
+    def line_starts(self) -> list[str]:
+        lines = (_NOT_CUT.sub("", line) for line in _LINE_END.split(self._edition))
+        return [line[:2].lower().translate(_SPELLING) for line in lines if line]
 
 
 def likeness(one: Wording, other: Wording, evidence: Evidence, one_source: bool) -> float | None:
@@ -58,19 +72,29 @@ def likeness(one: Wording, other: Wording, evidence: Evidence, one_source: bool)
         alike = similarity >= 0.6
     elif evidence is Evidence.TM and not one_source:
         alike = similarity >= 0.75 and _discrepancy(one, other) <= slips + CONTRADICTION
-    else:  # the texts must speak for themselves; copies of one text are broken in other places
-        alike = (
-            similarity >= 0.85
-            and extant >= 0.7
-            and size >= MIN_EXTANT_LETTERS
-            and _discrepancy(one, other) <= slips
-        )
+    elif size < MIN_EXTANT_LETTERS or similarity < 0.75 or extant < 0.5:
+        alike = False  # copies of one text are broken in other places
+    elif size >= MIN_LINED_LETTERS and _same_layout(one, other):
+        alike = _discrepancy(one, other, excused=MISREAD_LETTERS) <= slips
+    else:
+        alike = similarity >= 0.85 and extant >= 0.7 and _discrepancy(one, other) <= slips
     return similarity if alike else None
 
 
-def _discrepancy(one: Wording, other: Wording) -> float:
-    """How far the words that both editors read whole disagree, in slips."""
-    return sum(_weigh(ours, theirs) for ours, theirs in _disagreements(one, other))
+def _same_layout(one: Wording, other: Wording) -> bool:
+    """Whether two editions break their lines alike, as two stones with like words seldom do."""
+    lines = min(len(one.line_starts), len(other.line_starts))
+    common = LCSseq.similarity(one.line_starts, other.line_starts)
+    return common >= max(MIN_COMMON_LINES, 0.8 * lines)
+
+
+def _discrepancy(one: Wording, other: Wording, excused: int = 0) -> float:
+    """How far the words that both editors read whole disagree, in slips.
+
+    Words that differ in no more than `excused` letters count as agreeing.
+    """
+    pairs = _disagreements(one, other)
+    return sum(_weigh(*words) for words in pairs if Levenshtein.distance(*words) > excused)
 
 
 def _disagreements(one: Wording, other: Wording) -> Iterator[tuple[str, str]]:
@@ -88,8 +112,6 @@ def _disagreements(one: Wording, other: Wording) -> Iterator[tuple[str, str]]:
 
 def _weigh(ours: str, theirs: str) -> float:
     shorter, longer = sorted((ours, theirs), key=len)
-    if shorter == longer:  # only divided differently
-        return 0
     if not shorter:
         return 2 if len(longer) > 3 else 0
     if _NUMERAL.fullmatch(shorter) and _NUMERAL.fullmatch(longer):

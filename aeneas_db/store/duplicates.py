@@ -124,7 +124,7 @@ class _Edition:
             frozenset(filter(None, row.cross_references)),
             row.province and _match_province(row.province),
             row.leiden,
-            Wording(normal or ""),
+            Wording(normal or "", row.leiden),
         )
 
     def keys(self) -> set[int]:

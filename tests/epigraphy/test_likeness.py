@@ -49,6 +49,32 @@ def test_other_people_numbers_and_stones_are_other_texts(one, other):
     assert compare(one, other) is None
 
 
+LINED = "D(is) M(anibus) / L(ucio) Iulio Secundo / vixit annos XXV / Aelia Prima / coniugi"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "alike"),
+    [
+        (LINED, LINED.replace("XXV", "XXVI"), True),
+        (LINED, LINED.replace("XXV", "XXVI").replace(" /", "").replace("Iulio", "Iu/lio"), False),
+        (LINED, LINED.replace("Secundo", "Felici"), False),
+        (
+            "D M / Iuliae Secundae / vixit annos XX",
+            "D M / Iuliae Secundae / vixit annos XXX",
+            False,
+        ),
+    ],
+)
+def test_the_same_layout_excuses_a_misreading_but_not_another_person(one, other, alike):
+    wordings = (Wording(read_leiden(edition).normal, edition) for edition in (one, other))
+    assert bool(likeness(*wordings, Evidence.TEXT, one_source=False)) is alike
+
+
+def test_a_bilingual_text_is_known_by_its_latin_if_it_has_enough():
+    assert compare(EPITAPH, f"{EPITAPH} λ ιουλιω σεκου[νδω αιλ]ια πριμα μνημης χαριν") == 1
+    assert not compare("dis manibus ιουλια πριμα", "dis manibus αυρηλιος ερμης")
+
+
 def test_a_catalogue_makes_up_for_a_misreading_but_not_for_another_text():
     misread = EPITAPH.replace("xxv", "xxx")
     assert compare(EPITAPH, misread, Evidence.TM)
@@ -61,7 +87,9 @@ def test_a_catalogue_makes_up_for_a_misreading_but_not_for_another_text():
 
 @given(st.text("aeivx []-/3", max_size=60), st.integers(0, 60), st.text("ai []", max_size=3))
 def test_the_order_of_two_editions_is_immaterial(edition, place, insertion):
-    one = read_leiden(f"dis manibus sacrum {edition}").normal
-    other = read_leiden(f"dis manibus sacrum {edition[:place]}{insertion}{edition[place:]}").normal
+    one = read_leiden(f"dis manibus sacrum // {edition}").normal
+    other = read_leiden(
+        f"dis manibus sacrum // {edition[:place]}{insertion}{edition[place:]}"
+    ).normal
     assert compare(one, one) == 1
     assert compare(one, other) == compare(other, one)

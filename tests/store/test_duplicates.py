@@ -71,7 +71,7 @@ def test_plain_sql_is_followed(store):
     assert duplicates.link(store.engine) == 3
     assert links(store) == {"A B": "text"}
 
-    store.sql("UPDATE aeneas.inscription SET not_before = 100")
+    store.sql("UPDATE aeneas.inscription SET location = 'moved.csv'")
     assert not store.call(duplicates.has_unlinked)
     store.sql("UPDATE aeneas.inscription SET leiden = :new WHERE identifier = 'A'", new=EPITAPH)
     assert duplicates.link(store.engine) == 1
