@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_PROBLEMS_SHOWN = 20
+
 SourceOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The collection that the records belong to.")
 ]
@@ -44,10 +46,11 @@ def fetch(
     from aeneas_db.settings import Settings
     from aeneas_db.sources import public_sets
 
+    member_names = public_sets.named(name).member_names
     engine = database.for_writing()
     with progress("Downloading") as update:
         path = public_sets.download(name, Settings().cache / "downloads", url=url, progress=update)
-    raise typer.Exit(import_paths(engine, [path], name.lower(), None))
+    raise typer.Exit(import_paths(engine, [path], name.lower(), None, member_names))
 
 
 @app.command()
@@ -64,8 +67,9 @@ def attach(
     from aeneas_db.cli import database
     from aeneas_db.store import attachments
 
+    engine = database.for_writing()
     name = attachments.attach(
-        database.for_writing(),
+        engine,
         table,
         id=id_,
         text=text,
@@ -75,6 +79,12 @@ def attach(
         source=source,
     )
     say(f"Attached as the source {name}. `aeneas-db worker` or `run` keeps it annotated.")
+    with engine.connect() as db:
+        problems = [problem for problem in attachments.problems(db) if problem.source == name]
+    if problems:
+        complain(f"Rows not copied: {len(problems):,}. aeneas.attachment_problems lists them all.")
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        complain(f"  {problem.identifier or table}: {problem.cause}")
 
 
 @app.command()
@@ -87,10 +97,14 @@ def detach(table: str) -> None:
 
 
 def import_paths(
-    engine: "Engine", paths: list[Path], source: str | None, columns: list[str] | None
+    engine: "Engine",
+    paths: list[Path],
+    source: str | None,
+    columns: list[str] | None,
+    member_names: str = "*",
 ) -> int:
     """Imports, links duplicates, prints a summary, and returns the exit status."""
-    from aeneas_db.cli.summaries import print_import
+    from aeneas_db.cli.import_report import print_import
     from aeneas_db.sources.reading import read_paths
     from aeneas_db.store import duplicates
     from aeneas_db.store.importer import import_items
@@ -99,7 +113,9 @@ def import_paths(
         raise AeneasError(f"--column {malformed[0]}: write it as FIELD=NAME, as in leiden=Testo.")
     named = dict(column.split("=", 1) for column in columns or [])
     with progress("Importing") as update:
-        items = read_paths(paths, source=source, columns=named, progress=update)
+        items = read_paths(
+            paths, source=source, columns=named, member_names=member_names, progress=update
+        )
         summary = import_items(engine, items, lambda bad: complain(f"{bad.location}: {bad.cause}"))
     with engine.connect() as db:
         unlinked = duplicates.count_unlinked(db)

@@ -19,6 +19,7 @@ _CORPORA = ("teiCorpus", "teiCorpus.2")
 _DIVISIONS = ("{*}div", "{*}div1")
 # Editions that repeat the main one in another form.
 _SECONDARY = re.compile("diplomatic|reconstruct|translit|lemma|normali|segment", re.IGNORECASE)
+_NO_EDITION = 'no edition: there is no <div type="edition">'
 _FIRST_TAG = re.compile(r"<([\w.:?!]+)")
 _MARKUP = re.compile(
     r"""<\?xml|<!DOCTYPE|</[A-Za-z][\w:.]*+\s*+>|<[A-Za-z][\w:.]++\s*+/>"""
@@ -34,7 +35,7 @@ class Document:
     authority: str | None
     tm_id: int | None
     cross_references: tuple[str, ...]  # its identifiers in EDH, EDR and EDCS
-    leiden: str | None  # None for a member of a corpus that has no edition
+    leiden: str | None  # None if the document has no edition
     places: tuple[str, ...]  # wordings that may name the province, the explicit one first
     not_before: int | None
     not_after: int | None
@@ -64,8 +65,8 @@ def read_epidoc(content: bytes | str) -> list[Document]:
     editions = _editions(root)
     if not editions and name in EDITION_ELEMENTS and _has_only_text(root):
         editions = [root]
-    if not editions:
-        raise AeneasError('no edition: there is no <div type="edition">')
+    if not editions and name not in _DOCUMENTS:  # a document still has its description
+        raise AeneasError(_NO_EDITION)
     return [_read_document(root, editions)]
 
 
@@ -141,8 +142,8 @@ def _version(edition: Element) -> tuple[object, ...]:
 def _read_document(tei: Element, editions: list[Element]) -> Document:
     header = Header(tei)
     leiden: str | None = None
-    problems: list[str] = []
-    if editions and (header.is_edh or header.is_edr):
+    problems = [] if editions else [_NO_EDITION]
+    if editions and header.catalogue:
         leiden = _source_of_export(editions[0])
     if editions and not leiden:
         leiden, problems = render(editions)

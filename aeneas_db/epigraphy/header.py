@@ -3,6 +3,13 @@
 import re
 from collections import defaultdict
 
+from aeneas_db.epigraphy.catalogues import (
+    IDENTIFIER_FORMS,
+    TM_NAMES,
+    catalogue_published_by,
+    identifiers_in,
+    tm_number,
+)
 from aeneas_db.epigraphy.dates import MAX_YEAR, Years, read_date
 from aeneas_db.epigraphy.tei import XML_ID, Element, name_of, words_of
 
@@ -25,9 +32,6 @@ _WANTED = tuple(
 _PLACE_NAMES = ("{*}placeName", "{*}geogName", "{*}region", "{*}settlement", "{*}rs", "{*}name")
 
 _OWN_IDENTIFIERS = ("localid", "filename")
-_CROSS_REFERENCE = re.compile(r"(?<![A-Za-z])(?:HD\d{6}|EDR\d{6}|EDCS-\d{8})(?!\d)")
-_NUMBERED_AS = {"edh": "HD{:06}", "hd": "HD{:06}", "edr": "EDR{:06}", "edcs": "EDCS-{:08}"}
-_TM_NUMBER = re.compile(r"(?:TM\W?|\S*trismegistos\.org/text/)?([0-9]{1,9})", re.IGNORECASE)
 _ISO_YEAR = re.compile(r"\s*([-+]?[0-9]{1,4})(?:-[0-9]{1,2}){0,2}(?:T\S*)?\s*")
 _OUR_CALENDARS = re.compile("julian|gregorian", re.IGNORECASE)
 
@@ -45,46 +49,30 @@ class Header:
             if (value := words_of(idno)) and _identifies_the_text(idno):
                 self.idnos.setdefault(idno.get("type", "").lower(), value)
         self.authority = self._first("authority") or self._first("publisher")
+        self.catalogue = catalogue_published_by(self.authority)
         self.problems: list[str] = []
 
     def _first(self, name: str) -> str | None:
         return next(filter(None, map(words_of, self.found[name])), None)
 
-    @property
-    def is_edh(self) -> bool:
-        return self.authority in (
-            "Epigraphische Datenbank Heidelberg",
-            "Epigraphic Database Heidelberg",
-        )
-
-    @property
-    def is_edr(self) -> bool:
-        return self.authority == "Epigraphic Database Roma"
-
     def identifier(self) -> str | None:
         for kind in _OWN_IDENTIFIERS:
             if kind in self.idnos:
                 return self.idnos[kind].removesuffix(".xml")
-        others = (value for kind, value in self.idnos.items() if kind not in ("tm", "doi"))
+        others = (value for kind, value in self.idnos.items() if kind not in (*TM_NAMES, "doi"))
         return self.tei.get(XML_ID) or self.tei.get("id") or next(others, None)
 
     def tm_id(self) -> int | None:
-        number = _TM_NUMBER.fullmatch(self.idnos.get("tm") or self.idnos.get("trismegistos", ""))
-        return int(number[1]) or None if number else None
+        wording = next(filter(None, map(self.idnos.get, TM_NAMES)), "")
+        return tm_number(wording) or None
 
     def cross_references(self) -> tuple[str, ...]:
-        wordings = [
-            _NUMBERED_AS[kind].format(int(value))
-            if kind in _NUMBERED_AS and value.isdecimal() and len(value) <= 8
-            else value
-            for kind, value in self.idnos.items()
-        ]
-        for citation in filter(len, self.found["bibl"]):
-            if _is_in_bibliography(citation):
-                wordings += (link.get("target", "") for link in citation.iter("{*}ref", "{*}ptr"))
-        references = dict.fromkeys(_CROSS_REFERENCE.findall(" ".join(wordings)))
-        references.pop(self.identifier(), None)
-        return tuple(references)
+        names = [name for kind, value in self.idnos.items() for name in identifiers_in(value, kind)]
+        for citation in filter(_is_in_bibliography, filter(len, self.found["bibl"])):
+            for link in citation.iter("{*}ref", "{*}ptr"):
+                names += identifiers_in(link.get("target", ""))
+        own = self.identifier()
+        return tuple(name for name in dict.fromkeys(names) if name != own)
 
     def places(self) -> tuple[str, ...]:
         """Ancient names for where the stone stood: provinces, then regions, then the rest."""
@@ -124,7 +112,7 @@ class Header:
     def _span(self, date: Element) -> Years:
         start = self._year(date, "notBefore", "from", "when")
         end = self._year(date, "notAfter", "to", "when")
-        if self.is_edh and end is None:
+        if self.catalogue == "edh" and end is None:
             end = start
         if start == end == 0:  # a template's placeholder
             return None, None
@@ -166,7 +154,7 @@ def _identifies_the_text(idno: Element) -> bool:
     parent = idno.getparent()
     if parent is not None and name_of(parent) == "publicationStmt":
         return True
-    return idno.get("type", "").lower() in (*_NUMBERED_AS, "tm") and not any(
+    return idno.get("type", "").lower() in (*IDENTIFIER_FORMS, *TM_NAMES) and not any(
         _is_outside_bibliography(division) for division in idno.iterancestors("{*}div")
     )
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import pickle
 import posixpath
 import re
 import tempfile
@@ -27,6 +26,7 @@ from aeneas_db.sources.limits import MAX_IMAGE_BYTES, MAX_RECORD_IMAGE_BYTES, MB
 from aeneas_db.sources.photographs import IMAGE_SUFFIXES, read_image
 from aeneas_db.sources.records import Illustration, Image, Record, Refusal, Verdict
 from aeneas_db.sources.rows import storable
+from aeneas_db.sources.spool import Spool
 
 _REMOTE = re.compile(r"[a-z][a-z0-9+.-]+:|//|www\.", re.IGNORECASE)
 _VIEW = re.compile(r"(.+?)(?:[ _.-]+[^ _.-]+|(?<=\d)[a-z])", re.IGNORECASE)  # HD1_2, HD1b
@@ -43,6 +43,10 @@ class Entry:
     links: Sequence[str] = ()
 
 
+class _NotImportedError(Exception):
+    """A link leads to none of the imported files."""
+
+
 class Album:
     """A record with local links waits here, on disk, until all images have been met."""
 
@@ -51,7 +55,7 @@ class Album:
         self._images: dict[Address, File] = {}
         self._by_name: defaultdict[str, list[Address]] = defaultdict(list)
         self._linked: set[Address] = set()
-        self._waiting = tempfile.SpooledTemporaryFile(MB)  # noqa: SIM115
+        self._waiting = Spool[tuple[Entry, str | None, str]]()
         self._unpacked = tempfile.SpooledTemporaryFile(MB)  # noqa: SIM115
         self.unread_bytes = 0
 
@@ -79,15 +83,13 @@ class Album:
         """The record if it needs no image; otherwise `finish` yields it."""
         if all(map(_REMOTE.match, entry.links)):
             return _noting(entry.record, entry.links)
-        pickle.dump((entry, file.archive, file.path), self._waiting)
+        self._waiting.append((entry, file.archive, file.path))
         return None
 
     def finish(self) -> Iterator[Record | Illustration | Refusal]:
         """The records that waited, and then the images that none of them links to."""
-        end = self._waiting.tell()
-        self._waiting.seek(0)
-        while self._waiting.tell() < end:
-            yield self._illustrate(*pickle.load(self._waiting))
+        for entry, archive, path in self._waiting:
+            yield self._illustrate(entry, archive, path)
         for address, file in self._images.items():
             if address not in self._linked:
                 self.unread_bytes -= file.size
@@ -98,7 +100,7 @@ class Album:
 
     def _illustrate(self, entry: Entry, archive: str | None, path: str) -> Record:
         images: dict[Address, Image] = {}
-        unfollowed, warnings = [], list(entry.record.warnings)
+        unfollowed, missing, warnings = [], [], list(entry.record.warnings)
         for link in dict.fromkeys(entry.links):
             if _REMOTE.match(link):
                 unfollowed.append(link)
@@ -111,11 +113,16 @@ class Album:
                 if sum(len(image.content) for image in images.values()) > MAX_RECORD_IMAGE_BYTES:
                     raise AeneasError(f"the record's images pass {MAX_RECORD_IMAGE_BYTES // MB} MB")
                 images[address] = images.get(address) or _read(file)
+            except _NotImportedError:
+                unfollowed.append(link)
+                missing.append(link)
             except (AeneasError, *READ_ERRORS) as error:
                 unfollowed.append(link)
                 warnings.append(f"image {link!r}: {describe_failure(error)}")
         best_first = tuple(sorted(images.values(), key=lambda image: _RANK.index(image.verdict)))
-        record = replace(entry.record, images=best_first, warnings=tuple(warnings))
+        record = replace(
+            entry.record, images=best_first, missing_images=tuple(missing), warnings=tuple(warnings)
+        )
         return _noting(record, unfollowed)
 
     def _find(self, link: str, archive: str | None, folder: str) -> tuple[Address, File]:
@@ -132,7 +139,7 @@ class Album:
                 namesakes = [other for other in namesakes if _fold(other[1]) == _fold(address[1])]
             if len(namesakes) == 1:
                 return namesakes[0], self._images[namesakes[0]]
-        raise AeneasError("it is not among the imported files")
+        raise _NotImportedError
 
     def _beside(self, path: Path) -> File | None:
         """An image that was not itself named, but lies in or under a named file's folder."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from aeneas_db.epigraphy.catalogues import TM_NAMES
 from aeneas_db.errors import AeneasError
 from aeneas_db.sources.album import Entry
 from aeneas_db.sources.photographs import IMAGE_SUFFIXES
@@ -119,7 +120,7 @@ def read_row(row: Mapping[str, Any], layout: Layout, source: str) -> Entry:
     references = []
     for name, number in numbers.items():
         catalogue = catalogue_of(_letters(name))
-        if number and catalogue in ("tm", "trismegistos"):
+        if number and catalogue in TM_NAMES:
             fields["tm_id"] = fields.get("tm_id") or str(number)
         elif number:
             references += references_in(catalogue, str(number))

@@ -9,12 +9,13 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from aeneas_db.errors import AeneasError
-from aeneas_db.sources.limits import MB, check_expansion
+from aeneas_db.sources.limits import MAX_TAR_HEADER_BYTES, MB, check_expansion
 from aeneas_db.sources.records import Refusal
 
 TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -128,15 +129,16 @@ def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$", "__MACOSX")) and name not in (".", "..")
 
 
-def members(archive: File) -> Iterator[tuple[File | Refusal, int]]:
-    """An archive's files, each with how many of the archive's bytes have been read."""
+def members(archive: File, names: str) -> Iterator[tuple[File | Refusal, int]]:
+    """An archive's files whose names fit a glob, each with how many of its bytes have been read."""
     list_members = _tar_members if archive.name.lower().endswith(TAR_ENDINGS) else _zip_members
     try:
         with archive.open() as stream:
             for member in list_members(archive, stream):
-                if not any(map(_is_clutter, member.path.split("/"))):
+                is_clutter = any(map(_is_clutter, member.path.split("/")))
+                if fnmatchcase(member.name, names) and not is_clutter:
                     yield member, stream.tell()
-    except (AeneasError, *READ_ERRORS) as error:
+    except (AeneasError, RecursionError, *READ_ERRORS) as error:  # tarfile recurses on headers
         yield Refusal(archive.location, describe_failure(error)), archive.size
 
 
@@ -165,13 +167,25 @@ def _zip_members(archive: File, stream: IO[bytes]) -> Iterator[File]:
                 yield File(path, archive.path, member.file_size, partial(unpack, member))
 
 
+class _BoundedHeader(tarfile.TarInfo):
+    """tarfile reads an extended header into memory before it shows us the member."""
+
+    _EXTENDED = (b"x", b"X", b"g", b"L", b"K")  # pax's, and GNU's long names
+
+    def _proc_member(self, archive: tarfile.TarFile) -> Any:  # tarfile's hook for subclasses
+        if self.type in self._EXTENDED and not 0 <= self.size <= MAX_TAR_HEADER_BYTES:
+            raise AeneasError(f"a header in it passes the limit of {MAX_TAR_HEADER_BYTES // MB} MB")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
 def _tar_members(archive: File, stream: IO[bytes]) -> Iterator[File]:
-    with tarfile.open(fileobj=stream, encoding="utf-8") as opened:
-        unpacked = 0
+    with tarfile.open(fileobj=stream, encoding="utf-8", tarinfo=_BoundedHeader) as opened:
+        contents = 0
         while member := opened.next():
             opened.members.clear()  # type: ignore[attr-defined]  # it would keep every header
-            unpacked += tarfile.BLOCKSIZE + member.size
-            check_expansion(archive.size, unpacked)
+            contents += member.size
+            # The offset counts every kind of header, and the sizes count a sparse file's holes.
+            check_expansion(archive.size, max(opened.offset, contents))
             if member.isfile():
                 unpack = cast(Callable[[], IO[bytes]], partial(opened.extractfile, member))
                 yield File(member.name, archive.path, member.size, unpack)

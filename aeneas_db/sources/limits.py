@@ -15,6 +15,7 @@ MAX_RECORD_IMAGE_BYTES = 256 * MB
 
 MAX_EXPANSION = 200  # EDH's export, in a .tar.xz, expands about 35 times
 FREE_EXPANSION_BYTES = 256 * MB  # a small archive may reach this, whatever its ratio
+MAX_TAR_HEADER_BYTES = MB  # a long name or extended attributes, which are read whole
 
 
 def check_size(size: int, limit: int) -> None:

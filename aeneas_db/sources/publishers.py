@@ -2,12 +2,16 @@
 
 import re
 
+from aeneas_db.epigraphy.catalogues import (
+    IDENTIFIER_FORMS,
+    TM_NAMES,
+    catalogue_published_by,
+    identifiers_in,
+)
 from aeneas_db.epigraphy.epidoc import Document
 
-_REFERENCE = re.compile(r"(?<![A-Za-z])(?:HD\d{6}|EDR\d{6}|EDCS-\d{7,8})(?!\d)")
 _PARTNER_EDR = re.compile(r"(?<=[=;])N(?=\d{6}(?:;|$))")  # EDCS's links write EDR000002 as N000002
-_NUMBERED = {"edh": "HD{:06}", "hd": "HD{:06}", "edr": "EDR{:06}", "edcs": "EDCS-{:08}"}
-_CATALOGUE = re.compile(r"(edh|hd|edr|edcs|tm|trismegistos)(?:id|nr|no|number)?")
+_CATALOGUE = re.compile(f"({'|'.join((*IDENTIFIER_FORMS, *TM_NAMES))})(?:id|nr|no|number)?")
 
 _EDCS_DATING = r"(?:[a-z]:\s*)?-?\d+ to -?\d+;?\s*"
 _EDCS_NOTE = re.compile(
@@ -21,11 +25,8 @@ _EDCS_NOTE = re.compile(
 
 
 def publisher_of(document: Document) -> str | None:
-    authority = (document.authority or "").casefold()
-    if "epigraph" in authority and "heidelberg" in authority:
-        return "edh"
-    if "epigraphic database roma" in authority:
-        return "edr"
+    if catalogue := catalogue_published_by(document.authority):
+        return catalogue
     # IRT names as its authority a department that publishes other corpora too.
     return "irt" if re.match(r"IRT[ .]?\d", document.identifier or "") else None
 
@@ -45,10 +46,8 @@ def catalogue_of(column: str) -> str | None:
 
 
 def references_in(catalogue: str | None, value: str) -> list[str]:
-    """The identifiers in EDH, EDR and EDCS that a link or a catalogue's number gives."""
-    if catalogue in _NUMBERED and re.fullmatch(r"[1-9]\d{0,7}", value.lstrip("0")):
-        return [_NUMBERED[catalogue].format(int(value.lstrip("0")))]
-    return _REFERENCE.findall(_PARTNER_EDR.sub("EDR", value))
+    """The identifiers that a cell gives, which may hold one of EDCS's links to its partners."""
+    return identifiers_in(_PARTNER_EDR.sub("EDR", value), catalogue)
 
 
 def split_edcs_notes(text: str) -> tuple[str, list[str]]:
@@ -58,7 +57,10 @@ def split_edcs_notes(text: str) -> tuple[str, list[str]]:
 
 
 def leiden_from_led(text: str) -> str:
-    """LED's text in Leiden, where its `-` for a lost letter and `#` for a loss need brackets."""
+    """LED's text in Leiden, where its `-` for a lost letter and `#` for a loss need brackets.
+
+    Its `0` stands for a numeral whose letters it does not give: a symbol, and not a loss.
+    """
 
     def bracket(found: re.Match[str]) -> str:
         return "[- - -]" if found[0] == "#" else f"[{'.' * len(found[0])}]"
@@ -70,4 +72,4 @@ def leiden_from_led(text: str) -> str:
         pieces = re.sub(r"-+|#", lambda loss: f"]{bracket(loss)}[", found[0])
         return re.sub(r"\[( *)\]", r"\1", pieces)
 
-    return re.sub(r"\[[^][]*\]|-+|#", rewrite, text)
+    return re.sub(r"\[[^][]*\]|-+|#", rewrite, re.sub("0+", "((numeral))", text))

@@ -56,15 +56,17 @@ def read_paths(
     *,
     source: str | None = None,
     columns: Mapping[str, str] = {},
+    member_names: str = "*",
     progress: Callable[[int, int], None] | None = None,
 ) -> Iterator[Item]:
     """Everything in the given files, folders and archives; what cannot be read is a Refusal.
 
-    `columns` maps our fields to a table's own column names, and `progress` is told how many of
-    the paths' bytes are done, and of how many.
+    `columns` maps our fields to a table's own column names, `member_names` is a glob for the files
+    to read in an archive, and `progress` is told how many of the paths' bytes are done, and of
+    how many.
     """
     check_fields(columns)
-    return _Reading(paths, source, columns, progress).items()
+    return _Reading(paths, source, columns, member_names, progress).items()
 
 
 class _Reading:
@@ -73,11 +75,13 @@ class _Reading:
         paths: Sequence[Path],
         source: str | None,
         columns: Mapping[str, str],
+        member_names: str,
         progress: Callable[[int, int], None] | None,
     ) -> None:
         self._paths = paths
         self._source = source
         self._columns = columns
+        self._member_names = member_names
         self._progress = progress
         self._album = Album(paths)
         self._recognised = 0  # files of the kinds that are read
@@ -110,7 +114,7 @@ class _Reading:
                 yield file
                 continue
             if is_archive(file.name):
-                for member, position in members(file):
+                for member, position in members(file, self._member_names):
                     yield from self._read_file(member, named=False)
                     self._report(self._walked + position)
             else:
@@ -196,7 +200,12 @@ class _Reading:
                 continue
             if digest is None:
                 digest = yield from _original_parts(stream)
-            located = replace(entry.record, location=location, original_digest=digest)
+            located = replace(
+                entry.record,
+                file_number=self._recognised,
+                location=location,
+                original_digest=digest,
+            )
             if record := self._album.admit(Entry(located, entry.links), file):
                 yield record
 

@@ -49,6 +49,8 @@ class Record:
     cross_references: tuple[str, ...] = ()  # the stone's identifiers in other sources
     metadata: Mapping[str, Any] = field(default_factory=dict)
     images: tuple[Image, ...] = ()  # best first
+    missing_images: tuple[str, ...] = ()  # links to files that are not in the import
+    file_number: int = field(default=0, compare=False)  # its file's place in the import
     location: str = ""  # the file, and the member or row in it
     original_digest: bytes | None = None
     warnings: tuple[str, ...] = ()  # what was wrong but did not stop the record

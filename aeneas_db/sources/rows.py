@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
+from aeneas_db.epigraphy.catalogues import tm_number
 from aeneas_db.epigraphy.dates import Years, read_date
 from aeneas_db.epigraphy.epidoc import Document, is_epidoc, read_epidoc
 from aeneas_db.epigraphy.leiden import MAX_EDITION_LENGTH
@@ -15,8 +16,6 @@ from aeneas_db.sources.records import Record
 
 _NO_VALUE = frozenset(("", "-", "–", "—", "?", "n/a", "na", "#n/a", "nan", "none", "null", "\\n"))
 _NUMBER = re.compile(r"[-+]?\d{1,12}(?:[.,]0{1,2}|\.0{4,}|(?:\.\d+)?e\+?\d\d?)?", re.IGNORECASE)
-_TM_PREFIX = re.compile(r"^(?:tm\W*|\S*trismegistos\.org/text/)", re.IGNORECASE)
-_MAX_TM = 2**31 - 1
 
 
 def storable(text: str) -> str:
@@ -103,18 +102,19 @@ def _whole_number(cell: str) -> int | None:
     return None
 
 
-def _read_cell_date(cell: str) -> Years | None:
+def _plain(cell: str) -> str:
+    """A cell without the formatting that a spreadsheet gives a whole number."""
     number = _whole_number(cell)
-    return read_date(cell if number is None else str(number))
+    return cell if number is None else str(number)
 
 
 def _dating(given: Mapping[str, str]) -> tuple[Years, str | None]:
     """The years, and the source's wording where it says more than they do."""
     start, end, date = (given.get(name, "") for name in ("not_before", "not_after", "date"))
     if not start and not end:
-        return (date and _read_cell_date(date)) or (None, None), date or None
+        return (date and read_date(_plain(date))) or (None, None), date or None
     as_typed = f"{start} to {end}".strip() if end else f"from {start}"
-    earliest, latest = (_read_cell_date(cell) if cell else (None, None) for cell in (start, end))
+    earliest, latest = (read_date(_plain(cell)) if cell else (None, None) for cell in (start, end))
     if not earliest or not latest:
         return (None, None), as_typed
     first, last = earliest[0], latest[1]
@@ -125,11 +125,8 @@ def _dating(given: Mapping[str, str]) -> tuple[Years, str | None]:
 
 
 def _with_tm_id(record: Record, cell: str) -> Record:
-    number = _whole_number(_TM_PREFIX.sub("", cell))
-    if number == 0:  # how several catalogues say that a stone has none
-        return record
-    if number and 0 < number <= _MAX_TM:
-        return replace(record, tm_id=number)
+    if (number := tm_number(_plain(cell))) is not None:
+        return replace(record, tm_id=number or record.tm_id)
     return replace(
         record,
         metadata={**record.metadata, "tm_id": cell},

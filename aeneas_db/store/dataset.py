@@ -8,6 +8,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -68,7 +69,8 @@ def write_dataset(
     except OSError as error:
         raise AeneasError(f"Cannot write {path}: {error.strerror}.") from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # there may be no draft, nor a folder for one
+            draft.unlink()
     return counts
 
 

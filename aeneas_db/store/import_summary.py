@@ -6,18 +6,30 @@ from dataclasses import dataclass, field
 from aeneas_db.epigraphy.text import Text
 from aeneas_db.sources.records import Record
 
-MAX_EXAMPLES = 20
 MAX_WORDINGS = 1000  # a column of free text must not fill the memory
 
 
 @dataclass(frozen=True, slots=True)
 class Remark:
-    """Something in a record that was not understood, but did not stop it."""
+    """Something about a record that did not stop it."""
 
-    source: str
     identifier: str
-    line: int | None  # of the edition; None for the reader's warnings
     message: str
+    line: int | None = None  # of the edition
+
+
+@dataclass
+class Remarks:
+    """How many records have a remark of one kind, and the first few."""
+
+    max_examples: int
+    count: int = 0
+    examples: list[Remark] = field(default_factory=list)
+
+    def add(self, remark: Remark) -> None:
+        self.count += 1
+        if len(self.examples) < self.max_examples:
+            self.examples.append(remark)
 
 
 @dataclass
@@ -30,8 +42,9 @@ class ImportSummary:
     sources: Counter[str] = field(default_factory=Counter)  # records by source
     unmapped_provinces: Counter[str] = field(default_factory=Counter)
     unmapped_dates: Counter[str] = field(default_factory=Counter)
-    not_understood: int = 0  # records with any remark
-    examples: list[Remark] = field(default_factory=list)  # one each for the first of those
+    replaced: Remarks = field(default_factory=lambda: Remarks(max_examples=5))
+    missing_images: Remarks = field(default_factory=lambda: Remarks(max_examples=5))
+    not_understood: Remarks = field(default_factory=lambda: Remarks(max_examples=20))
 
     def note(self, record: Record, parsed: Text) -> None:
         self.sources[record.source] += 1
@@ -39,15 +52,13 @@ class ImportSummary:
             _count(self.unmapped_provinces, record.province_wording)
         if record.not_before is None and record.not_after is None:
             _count(self.unmapped_dates, record.date_wording)
-
-        remarks = [
-            *((problem.place.line, problem.message) for problem in parsed.problems),
-            *((None, warning) for warning in record.warnings),
-        ]
-        if remarks:
-            self.not_understood += 1
-            if len(self.examples) < MAX_EXAMPLES:
-                self.examples.append(Remark(record.source, record.identifier, *remarks[0]))
+        if record.missing_images:
+            self.missing_images.add(Remark(record.identifier, ", ".join(record.missing_images)))
+        if parsed.problems:
+            first = parsed.problems[0]
+            self.not_understood.add(Remark(record.identifier, first.message, first.place.line))
+        elif record.warnings:
+            self.not_understood.add(Remark(record.identifier, record.warnings[0]))
 
 
 def _count(wordings: Counter[str], wording: str | None) -> None:

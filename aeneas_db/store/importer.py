@@ -1,36 +1,32 @@
 """Imports a stream of records and their files, a bounded batch to a transaction."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, Engine, text
 
 from aeneas_db.errors import AeneasError
 from aeneas_db.sources.records import Illustration, Item, OriginalPart, Record, Refusal
-from aeneas_db.store import imported_files
-from aeneas_db.store.bulk import Lock, copy_rows, take_turn
-from aeneas_db.store.import_summary import ImportSummary
-from aeneas_db.store.loading import Prepared, load, prepare
+from aeneas_db.sources.spool import Spool
+from aeneas_db.store import imported_files, repeats
+from aeneas_db.store.bulk import Lock, take_turn
+from aeneas_db.store.import_summary import ImportSummary, Remark
+from aeneas_db.store.loading import Prepared, load, prepare, stored_names
 
 BATCH_ITEMS = 4000
 BATCH_BYTES = 16_000_000
-
-# The names that an import has met are kept by the server, so that our memory stays flat.
-_CREATE_MET = text("CREATE TEMPORARY TABLE met (name bytea PRIMARY KEY, content bytea, place text)")
-_FIND_MET = text("SELECT name, content, place FROM pg_temp.met WHERE name = ANY (:names)")
 
 
 def import_items(
     engine: Engine, items: Iterable[Item], report: Callable[[Refusal], None]
 ) -> ImportSummary:
     """Add or update records. Safe to repeat, to interrupt and to run twice at once."""
-    with _importing(engine) as db:
-        run = _Import(db, report)
+    with _importing(engine) as db, closing(Spool[list[Prepared]]()) as updates:
+        run = _Import(db, updates, report)
         for item in items:
             run.add(item)
-        run.flush()
+        run.finish()
     with engine.begin() as db:
         if take_turn(db, Lock.IMPORTING, wait=False):  # or else the last import to end does it
             imported_files.free_unused(db)
@@ -43,12 +39,12 @@ def _importing(engine: Engine) -> Iterator[Connection]:
     with engine.connect() as db:
         try:
             db.execute(text("SELECT pg_advisory_lock_shared(:lock)"), lock)
-            db.execute(_CREATE_MET)
+            repeats.start(db)
             db.commit()
             yield db
             db.execute(text("SELECT pg_advisory_unlock_shared(:lock)"), lock)
         finally:
-            db.invalidate()  # the table and the lock end with the session
+            db.invalidate()  # the lock and the names met end with the session
 
 
 @dataclass
@@ -61,8 +57,15 @@ class _Batch:
 
 
 class _Import:
-    def __init__(self, db: Connection, report: Callable[[Refusal], None]) -> None:
+    """New records are stored as they come. Updates wait for the end, when it is known which file
+    has the last word: otherwise a repeated import would change a record and change it back.
+    """
+
+    def __init__(
+        self, db: Connection, updates: Spool[list[Prepared]], report: Callable[[Refusal], None]
+    ) -> None:
         self.db = db
+        self.updates = updates
         self.report = report
         self.summary = ImportSummary()
         self.batch = _Batch()
@@ -83,14 +86,20 @@ class _Import:
                 self._refuse(item.location, item.cause)
         self.batch.items += 1
         if self.batch.items >= BATCH_ITEMS or self.batch.size >= BATCH_BYTES:
-            self.flush()
+            self._flush()
 
-    def flush(self) -> None:
+    def finish(self) -> None:
+        self._flush()
+        for records in self.updates:
+            with self.db.begin():
+                self._store_records(repeats.still_standing(self.db, records))
+
+    def _flush(self) -> None:
         batch, self.batch = self.batch, _Batch()
         with self.db.begin():
             take_turn(self.db, Lock.LOADING)
             imported_files.store_originals(self.db, batch.parts)
-            self._store_records(self._without_repeats(batch.records))
+            self._store_new(self._without_repeats(batch.records))
             strays = imported_files.store_illustrations(
                 self.db, batch.illustrations, self.summary.sources
             )
@@ -112,26 +121,29 @@ class _Import:
         self.batch.size += sum(len(image.content) for image in record.images)
 
     def _without_repeats(self, records: list[Prepared]) -> list[Prepared]:
-        """Of the records that this import has under one name, the first stands."""
-        names = [_digest(prepared.name) for prepared in records]
-        met = {name: rest for name, *rest in self.db.execute(_FIND_MET, {"names": names})}
-        firsts, rows = [], []
-        for name, prepared in zip(names, records, strict=True):
-            content, place = _content_digest(prepared), prepared.record.location
-            if name not in met:
-                met[name] = [content, place]
-                rows.append((name, content, place))
-                firsts.append(prepared)
-            elif met[name][0] == content:
-                self.summary.unchanged += 1
+        standing, repeated = repeats.meet(self.db, records)
+        for identifier, kept, dropped in repeated:
+            if kept.content == dropped.content:
+                continue
+            if kept.file_number == dropped.file_number:
+                cause = f"{identifier} was already read, with other content, from {kept.location}"
+                self._refuse(dropped.location, cause)
             else:
-                self._refuse_record(
-                    prepared.record,
-                    f"{prepared.record.identifier} was already read, with other content, "
-                    f"from {met[name][1] or 'this import'}",
+                self.summary.replaced.add(
+                    Remark(identifier, f"{dropped.location} by {kept.location}")
                 )
-        copy_rows(self.db, "pg_temp.met", rows, ("bytea", "bytea", "text"))
-        return firsts
+        return standing
+
+    def _store_new(self, records: list[Prepared]) -> None:
+        stored = stored_names(self.db, records)
+        new: list[Prepared] = []
+        updates: list[Prepared] = []
+        for prepared in records:
+            (updates if prepared.name in stored else new).append(prepared)
+            stored.add(prepared.name)
+        self._store_records(new)
+        if updates:
+            self.updates.append(updates)
 
     def _store_records(self, records: list[Prepared]) -> None:
         outcome = load(self.db, records)
@@ -153,12 +165,3 @@ class _Import:
     def _refuse(self, location: str, cause: str) -> None:
         self.summary.refused += 1
         self.report(Refusal(location, cause))
-
-
-def _content_digest(prepared: Prepared) -> bytes:
-    content = prepared.row() | {"location": None, "original_digest": None}
-    return _digest((content, [hash(image.content) for image in prepared.record.images]))
-
-
-def _digest(value: object) -> bytes:
-    return hashlib.blake2b(repr(value).encode(), digest_size=16).digest()

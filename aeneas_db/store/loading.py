@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import psycopg
@@ -18,18 +19,19 @@ from aeneas_db.store.bulk import Lock, copy_rows, take_turn
 
 Name = tuple[str, str]  # a source and an identifier
 
-_FACTS = (
+_PLAIN_FACTS = (
     *("source", "identifier", "leiden", "tm_id", "province", "province_wording"),
-    *("not_before", "not_after", "date_wording", "cross_references", "metadata"),
+    *("not_before", "not_after", "date_wording"),
 )
+_FACTS = (*_PLAIN_FACTS, "cross_references", "metadata")
 _COLUMNS = (*_FACTS, "text", "location", "original_digest")
+_plain_facts = attrgetter(*_PLAIN_FACTS)
 # What a single record can cause: a NUL, a number out of range, a rival's INSERT of the same name.
 _BAD_VALUES = (psycopg.DataError, psycopg.IntegrityError, UnicodeError)
 
-_STORED = text(f"""
-    SELECT id, {", ".join(_COLUMNS)} FROM aeneas.inscription
-    WHERE identifier = ANY (:identifiers) AND source = ANY (:sources)
-""")
+_NAMED = "FROM aeneas.inscription WHERE identifier = ANY (:identifiers) AND source = ANY (:sources)"
+_STORED_NAMES = text(f"SELECT source, identifier {_NAMED}")
+_STORED = text(f"SELECT id, {', '.join(_COLUMNS)} {_NAMED}")
 # The table lets a text be cleared or filled in, but not replaced: hence two steps.
 _UPDATE = text(f"""
     UPDATE aeneas.inscription i
@@ -57,14 +59,13 @@ class Prepared:
     def name(self) -> Name:
         return self.record.source, self.record.identifier
 
-    def row(self) -> dict[str, Any]:
-        return {column: getattr(self.record, column) for column in _FACTS} | {
-            "cross_references": list(self.record.cross_references),
-            "metadata": self.metadata,
-            "text": self.normal,
-            "location": self.record.location or None,
-            "original_digest": self.record.original_digest,
-        }
+    def facts(self) -> tuple[Any, ...]:
+        """What the source says, as the values of `_FACTS`."""
+        return *_plain_facts(self.record), list(self.record.cross_references), self.metadata
+
+    def values(self) -> tuple[Any, ...]:
+        """The values of `_COLUMNS`."""
+        return *self.facts(), self.normal, self.record.location or None, self.record.original_digest
 
 
 @dataclass
@@ -84,6 +85,11 @@ def prepare(record: Record) -> tuple[Prepared, Text]:
         raise AeneasError(f"its dates are reversed: {first} to {last}")
     parsed = read_leiden(record.leiden)
     return Prepared(record, parsed.normal, json.dumps(dict(record.metadata))), parsed
+
+
+def stored_names(db: Connection, batch: Sequence[Prepared]) -> set[Name]:
+    """At least those of the records' names that the catalogue has."""
+    return {(source, identifier) for source, identifier in db.execute(_STORED_NAMES, _names(batch))}
 
 
 def load(db: Connection, batch: Sequence[Prepared]) -> Outcome:
@@ -110,26 +116,30 @@ def load(db: Connection, batch: Sequence[Prepared]) -> Outcome:
     return outcome
 
 
-def _write(db: Connection, batch: Sequence[Prepared]) -> tuple[list[Name], list[Name]]:
-    names = {
+def _names(batch: Sequence[Prepared]) -> dict[str, list[str]]:
+    return {
         "identifiers": [prepared.record.identifier for prepared in batch],
         "sources": list({prepared.record.source for prepared in batch}),
     }
-    stored = {(row.source, row.identifier): row._mapping for row in db.execute(_STORED, names)}
+
+
+def _write(db: Connection, batch: Sequence[Prepared]) -> tuple[list[Name], list[Name]]:
+    rows = db.execute(_STORED, _names(batch))
+    stored = {(row.source, row.identifier): row._mapping for row in rows}
     new, differing, updated = [], [], []
     for prepared in batch:
         if (old := stored.get(prepared.name)) is None:
             new.append(prepared)
             continue
-        row = prepared.row() | {"id": old["id"], "metadata": json.loads(prepared.metadata)}
+        row = dict(zip(_COLUMNS, prepared.values(), strict=True))
+        row |= {"id": old["id"], "metadata": json.loads(prepared.metadata)}
         if changes := {column for column in _COLUMNS if row[column] != old[column]}:
             differing.append(row)
         if changes.intersection(_FACTS):  # a record that only moved to another file is the same
             updated.append(prepared.name)
 
     if new:
-        rows = ([row[column] for column in _COLUMNS] for row in map(Prepared.row, new))
-        copy_rows(db, f"aeneas.inscription ({', '.join(_COLUMNS)})", rows)
+        copy_rows(db, f"aeneas.inscription ({', '.join(_COLUMNS)})", map(Prepared.values, new))
     if differing:
         document = json.dumps(differing, default=lambda digest: f"\\x{digest.hex()}")
         db.execute(_UPDATE, {"rows": document})

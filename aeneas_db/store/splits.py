@@ -10,10 +10,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from sqlalchemy import Connection, text
 
+from aeneas_db.epigraphy.catalogues import EDH_IDENTIFIER
+
 SPLITS = ("train", "validation", "test")  # the later, the more held out
 
 _BY_LAST_DIGIT = {3: "test", 4: "validation"}  # as in the Aeneas paper
-_EDH_IDENTIFIER = re.compile(r"HD\d{6}")
 _LAST_DIGIT = re.compile(r".*([0-9])", re.DOTALL)
 
 _LINKS = text("SELECT inscription_id, other_id FROM aeneas.duplicate_link")
@@ -54,7 +55,7 @@ def place_records(db: Connection) -> dict[int, Placement]:
 
 def precedence(source: str, identifier: str, tm_id: int | None) -> tuple[object, ...]:
     """Sorts first the record that speaks for its group: one with a TM number, above all EDH's."""
-    return not tm_id, not _EDH_IDENTIFIER.fullmatch(identifier), tm_id or 0, source, identifier
+    return not tm_id, not EDH_IDENTIFIER.fullmatch(identifier), tm_id or 0, source, identifier
 
 
 def split_of(identifier: str, tm_id: int | None) -> str:

@@ -95,7 +95,6 @@ def test_one_text_however_it_is_saved(content):
         (tei()[:-3], "malformed XML.*line 4"),
         ("<ab>\ud800</ab>", "malformed XML"),
         ("<html><body/></html>", "root element is <html>"),
-        (tei('<div type="commentary"/>'), "no edition"),
         ('<div type="translation"><p>To Jupiter</p></div>', "no edition"),
         ("<teiCorpus/>", "no TEI document"),
         ("<ab>" + "<hi>" * 300 + "</hi>" * 300 + "</ab>", "over 256 elements deep"),
@@ -135,6 +134,12 @@ def test_a_dtd_is_not_opened(tmp_path):
     dtd = tmp_path / "broken.dtd"
     dtd.write_text("<!NOT A DTD")
     assert only(f'<!DOCTYPE TEI SYSTEM "{dtd.as_uri()}">{tei()}').leiden == "Iuliæ"
+
+
+def test_a_document_without_an_edition_keeps_its_description():
+    document = only(tei('<div type="commentary"/>', origin='<origDate when="0211"/>'))
+    assert (document.leiden, document.not_before) == (None, 211)
+    assert "no edition" in document.problems[0]
 
 
 def test_a_corpus_keeps_every_member():

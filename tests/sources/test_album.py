@@ -39,7 +39,7 @@ def test_links_do_not_leave_the_import(write, stone):
     for path in (table, table.parent):
         (record,) = Read(path).records
         assert (record.images, record.metadata) == ((), {"image_links": links})
-        assert len(record.warnings) == 4
+        assert (record.missing_images, record.warnings) == (tuple(links[:4]), ())
 
 
 def test_a_name_that_two_images_have_is_not_guessed_at(pack, stone):

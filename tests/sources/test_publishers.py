@@ -89,6 +89,11 @@ def test_leds_losses_inside_a_supplement():
     assert read_leiden(leiden_from_led("iu[l-a # ma]t[--]")).normal == "iu[l]-[a] # [ma]t--"
 
 
+def test_leds_numerals_are_neither_problems_nor_losses():
+    text = read_leiden(leiden_from_led("vixit annos 0 m[enses 0] dies [0]. 0-"))
+    assert (text.normal, text.problems) == ("vixit annos m[enses] dies -", ())
+
+
 def test_led(write):
     entry = {
         "id": 7,

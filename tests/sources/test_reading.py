@@ -1,6 +1,7 @@
 import hashlib
 import os
 import random
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -119,6 +120,32 @@ def test_an_archive_is_read_in_a_folder_but_not_in_an_archive(pack):
 def test_an_archive_may_expand_only_so_far(pack, monkeypatch, name):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", limits.MB)
     assert "200 times" in Read(pack(name, {"zeros.csv": bytes(2 * limits.MB)})).cause
+
+
+@pytest.mark.parametrize(
+    ("tar_format", "lengths", "cause"),
+    [
+        (tarfile.PAX_FORMAT, [2 * limits.MB], "a header in it passes the limit"),
+        (tarfile.GNU_FORMAT, [2 * limits.MB], "a header in it passes the limit"),
+        (tarfile.PAX_FORMAT, [limits.MB // 2] * 3, "200 times"),
+    ],
+)
+def test_a_tars_headers_are_limited_too(tmp_path, monkeypatch, tar_format, lengths, cause):
+    monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", limits.MB)
+    with tarfile.open(tmp_path / "a.tar.bz2", "w:bz2", format=tar_format) as archive:
+        for length in lengths:
+            archive.addfile(tarfile.TarInfo("a" * length))
+    assert cause in Read(tmp_path / "a.tar.bz2").cause
+
+
+def test_a_tar_of_nothing_but_extended_headers_is_damaged(write):
+    extended = tarfile.TarInfo("a" * 200).tobuf(tarfile.PAX_FORMAT)[: -tarfile.BLOCKSIZE]
+    assert "damaged" in Read(write("a.tar", extended * 2000)).cause
+
+
+def test_a_record_that_waits_for_its_image_keeps_its_files_place(pack):
+    records = Read(pack("corpus", {"a.xml": epidoc(image="a.png"), "b.xml": epidoc("B")})).records
+    assert [(record.identifier, record.file_number) for record in records] == [("B", 1), ("A1", 0)]
 
 
 def test_a_file_past_its_limit_is_refused(write):

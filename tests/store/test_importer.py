@@ -6,6 +6,7 @@ import pytest
 
 from aeneas_db.sources.records import Illustration, Image, OriginalPart, Record, Refusal, Verdict
 from aeneas_db.store import importer
+from aeneas_db.store.import_summary import Remark
 
 EPITAPH = Record("mine", "A1", "D(is) M(anibus) / Iul[ia]e Se/cundae [3]", location="a.csv, row 2")
 
@@ -123,15 +124,43 @@ def test_bad_records_are_refused_and_stop_nothing(run, store):
 
 
 @pytest.mark.parametrize("batch_items", [1, 100])
-def test_one_name_twice_keeps_the_first_and_reports_the_other(run, store, monkeypatch, batch_items):
+def test_in_one_file_the_first_of_a_name_stands_and_a_rival_is_refused(
+    run, store, monkeypatch, batch_items
+):
     monkeypatch.setattr(importer, "BATCH_ITEMS", batch_items)
     rival = replace(EPITAPH, leiden="Iovi", location="a.csv, row 9")
-    summary = run(EPITAPH, replace(EPITAPH, location="copy.csv"), rival)
-    assert counts(summary) == (1, 0, 1, 1)
+    summary = run(EPITAPH, replace(EPITAPH, location="a.csv, row 5"), rival)
+    assert counts(summary) == (1, 0, 0, 1)
     assert summary.refusals == [
         Refusal("a.csv, row 9", "A1 was already read, with other content, from a.csv, row 2")
     ]
     assert store.sql("SELECT leiden FROM aeneas.inscription") == [(EPITAPH.leiden,)]
+
+
+@pytest.mark.parametrize("batch_items", [1, 100])
+@pytest.mark.parametrize("order", [list, reversed])
+def test_the_later_file_stands_and_a_repeated_import_writes_nothing(
+    run, store, monkeypatch, batch_items, order
+):
+    monkeypatch.setattr(importer, "BATCH_ITEMS", batch_items)
+    earlier = replace(EPITAPH, images=(image("old"),))
+    later = replace(EPITAPH, leiden="Iovi", images=(image("new"),), file_number=1, location="b.csv")
+    summary = run(*order([earlier, later]))
+    assert summary.replaced.examples == [Remark("A1", "a.csv, row 2 by b.csv")]
+    stored = store.sql("SELECT leiden, xmin::text FROM aeneas.inscription")
+    assert (stored[0].leiden, shown(store), summary.refused) == ("Iovi", {"A1": b"new"}, 0)
+
+    store.sql("DELETE FROM aeneas.queue")
+    summary = run(*order([earlier, later]))
+    assert (counts(summary), summary.replaced.count, queued(store)) == ((0, 0, 1, 0), 1, set())
+    assert store.sql("SELECT leiden, xmin::text FROM aeneas.inscription") == stored
+
+
+def test_a_later_file_that_agrees_replaces_nothing_but_may_contradict_itself(run):
+    again = replace(EPITAPH, file_number=1, location="b.csv, row 2")
+    summary = run(EPITAPH, again, replace(again, leiden="Iovi", location="b.csv, row 3"))
+    assert summary.replaced.count == 0
+    assert [refusal.location for refusal in summary.refusals] == ["b.csv, row 3"]
 
 
 def test_two_imports_at_once_add_each_record_once(run, store, monkeypatch):
@@ -222,10 +251,14 @@ def test_an_illustration_prefers_the_source_that_it_came_with(run, store):
 def test_the_summary_lists_what_was_not_understood(run):
     summary = run(
         Record("mine", "1", "Iovi / sacr%um", province_wording="Atlantis", date_wording="old"),
-        Record("mine", "2", "Iovi", province_wording="Atlantis", warnings=("no such image",)),
+        Record("mine", "2", "Iovi", province_wording="Atlantis", warnings=("a bad date",)),
         Record("more", "3", "Iovi", province="Dacia", province_wording="Dac", not_before=1),
+        Record("more", "4", "Iovi", missing_images=("a.jpg", "b.jpg")),
     )
-    assert summary.sources == {"mine": 2, "more": 1}
+    assert summary.sources == {"mine": 2, "more": 2}
     assert (summary.unmapped_provinces, summary.unmapped_dates) == ({"Atlantis": 2}, {"old": 1})
-    assert summary.not_understood == 2
-    assert [(each.identifier, each.line) for each in summary.examples] == [("1", 2), ("2", None)]
+    assert summary.not_understood.examples == [
+        Remark("1", "'%' is not understood", line=2),
+        Remark("2", "a bad date"),
+    ]
+    assert summary.missing_images.examples == [Remark("4", "a.jpg, b.jpg")]
