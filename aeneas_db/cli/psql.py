@@ -2,18 +2,15 @@
 
 import csv
 import os
-import re
 import subprocess
 import sys
 
 from psycopg.conninfo import make_conninfo
 
+from aeneas_db.export.cells import without_formula
 from aeneas_db.services import addresses
 from aeneas_db.settings import Settings
 from aeneas_db.store.connection import connection_parameters
-
-# What a spreadsheet would run as a formula. A negative number is only a number.
-_FORMULA = re.compile(r"(?!-[\d.]+(e[-+]?\d+)?$)[=+\-@\t\r]")
 
 
 def run_psql(query: str | None, *, as_csv: bool) -> int:
@@ -34,5 +31,5 @@ def run_psql(query: str | None, *, as_csv: bool) -> int:
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as psql:
         assert psql.stdout
         for row in csv.reader(line.decode() for line in psql.stdout):
-            writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in row or [""])
+            writer.writerow(map(without_formula, row or [""]))
     return psql.returncode

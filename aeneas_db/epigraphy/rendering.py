@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Literal, NamedTuple
 
 from aeneas_db.epigraphy.tei import Element, name_of, words_of
 from aeneas_db.epigraphy.typesetting import UNKNOWN_GAP, Condition, Piece, Sort, literal, typeset
@@ -27,11 +28,22 @@ _LETTER = re.compile(r"[^\W\d_][\u0300-\u036f]*")
 def render(editions: Sequence[Element]) -> tuple[str, list[str]]:
     """The Leiden for the parts of one text, and what in them was not understood."""
     rendering = _Rendering()
-    for edition in editions:
-        rendering.add(Sort.PART)
-        rendering.has_lines = next(edition.iter("{*}lb"), None) is not None
-        rendering.element(edition)
+    rendering.editions(editions)
     return typeset(rendering.pieces), rendering.problems
+
+
+class Origin(NamedTuple):
+    """What a piece of the Leiden renders: an element, or the text at its start or after it."""
+
+    element: Element
+    part: Literal["whole", "text", "tail"]
+
+
+def trace(editions: Sequence[Element]) -> list[tuple[Piece, Origin]]:
+    """The pieces that `render` sets, each with its place in the XML."""
+    tracing = _Tracing(editions[0])
+    tracing.editions(editions)
+    return list(zip(tracing.pieces, tracing.origins, strict=True))
 
 
 class _Rendering:
@@ -43,6 +55,12 @@ class _Rendering:
         self.has_lines = False
         self.after_expansion = False
         self.word_start = 0
+
+    def editions(self, editions: Sequence[Element]) -> None:
+        for edition in editions:
+            self.add(Sort.PART)
+            self.has_lines = next(edition.iter("{*}lb"), None) is not None
+            self.element(edition)
 
     def add(self, sort: Sort, text: str = "") -> None:
         self.pieces.append(Piece(sort, text, self.condition))
@@ -247,6 +265,35 @@ class _Rendering:
     def note(self, element: Element) -> None:
         if remark := {"sic": "(!)", "!": "(!)", "?": "(?)"}.get(words_of(element)):
             self.add(Sort.MARK, remark)
+
+
+class _Tracing(_Rendering):
+    def __init__(self, outermost: Element) -> None:
+        super().__init__()
+        self.origins: list[Origin] = []
+        self.innermost = outermost
+        self.next_text = Origin(outermost, "text")
+
+    def credit(self, origin: Origin | None = None) -> None:
+        """Give an origin to the pieces that have none yet."""
+        origin = origin or Origin(self.innermost, "whole")
+        self.origins += [origin] * (len(self.pieces) - len(self.origins))
+
+    def text(self, text: str | None) -> None:
+        self.credit()
+        super().text(text)
+        self.credit(self.next_text)
+
+    def content(self, element: Element) -> None:
+        self.next_text = Origin(element, "text")
+        super().content(element)
+
+    def element(self, element: Element) -> None:
+        self.credit()
+        outer, self.innermost, self.next_text = self.innermost, element, Origin(element, "text")
+        super().element(element)
+        self.credit()
+        self.innermost, self.next_text = outer, Origin(element, "tail")
 
 
 _HANDLERS: dict[str, Callable[[_Rendering, Element], None]] = {

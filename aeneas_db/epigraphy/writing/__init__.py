@@ -1,0 +1,1 @@
+"""Changes written into Leiden and EpiDoc. Whatever is written is read back first."""

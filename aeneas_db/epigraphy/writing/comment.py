@@ -1,0 +1,68 @@
+"""The files of EDH and EDR, which have their text twice: as markup, and as Leiden in a comment."""
+
+import re
+from itertools import accumulate
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from aeneas_db.epigraphy.epidoc import _source_of_export
+from aeneas_db.epigraphy.header import Header
+from aeneas_db.epigraphy.text import Text
+from aeneas_db.epigraphy.writing.changes import Reading, lettering, parts_words
+from aeneas_db.epigraphy.writing.edition import Edition
+from aeneas_db.epigraphy.writing.edits import Edit
+from aeneas_db.errors import AeneasError
+
+_AS_READ = re.compile(r"\S|(?<=\S)\s+(?=\S)")  # the reader makes one space of several
+
+
+class DisagreementError(AeneasError):
+    """A file's markup says one thing and its comment another."""
+
+
+def is_source_of(edition: Edition) -> bool:
+    """Whether the reader takes a file's text from its comment."""
+    return bool(Header(edition.source.root).catalogue and _source_of_export(edition.divisions[0]))
+
+
+def in_markup(reading: Reading, comment: Text, markup: Text) -> Reading:
+    """A reading of the comment's text as one of the markup's.
+
+    The two must have the same letters throughout, and the same supplement or loss at this place.
+    They may differ in how they note other losses.
+    """
+    if _letters(comment.characters) != _letters(markup.characters):
+        raise DisagreementError("the markup and the Leiden comment have different letters")
+    old = lettering(comment)[reading.start : reading.end]
+    preceding = len(_letters(comment.characters[: reading.start]))
+    ours, theirs = (_places(text, old, preceding) for text in (comment, markup))
+    if len(ours) != len(theirs):
+        raise DisagreementError("the markup and the Leiden comment disagree at its place")
+    start = theirs[ours.index(reading.start)]
+    before, after = (" " * parts_words(comment, at) for at in (reading.start - 1, reading.end))
+    letters = before + reading.letters + after if reading.lacuna(comment) else reading.letters
+    return Reading(start, start + len(old), letters)
+
+
+def _places(text: Text, old: list[str], preceding: int) -> list[int]:
+    """Where a text has a supplement or loss, after a number of letters."""
+    characters = lettering(text)
+    counts = accumulate(map(str.isalpha, text.characters), initial=0)
+    starts = (start for start, count in enumerate(counts) if count == preceding)
+    return [start for start in starts if characters[start : start + len(old)] == old]
+
+
+def _letters(characters: str) -> str:
+    return "".join(filter(str.isalpha, characters))
+
+
+def rewritten(edition: Edition, old: str, new: str) -> Edit:
+    """The edit that turns a comment's Leiden from `old` into `new`, and keeps its layout."""
+    source = edition.source
+    extent = source.extents[next(edition.divisions[0].itersiblings(preceding=True))]
+    start, end = extent.start + len("<!--"), extent.end - len("-->")
+    spans = [character.span() for character in _AS_READ.finditer(source.text[start:end])]
+    offsets = [start + at for at in (*(span[0] for span in spans), spans[-1][1])]
+    same = Prefix.similarity(old, new)
+    same_end = Postfix.similarity(old[same:], new[same:])
+    return Edit(offsets[same], offsets[len(old) - same_end], new[same : len(new) - same_end])
