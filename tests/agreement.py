@@ -61,7 +61,7 @@ def without_photograph(reference, model):
         "logits": max(map(_largest, our_logits, (date, province, letters, lengths))),
         "decades": _largest(ours.decades, theirs.year_scores),
         "provinces": _largest(ours.provinces, [place.score for place in sorted(theirs.locations)]),
-        "embedding": _largest(ours.embedding, reference.embed(TEXT)),
+        "embedding": _largest(ours.state, reference.embed(TEXT)),
         "date saliency": _largest(ours.saliency["date"], theirs.date_saliency),
         "province saliency": _largest(ours.saliency["province"], theirs.location_saliency),
     }

@@ -79,3 +79,17 @@ def retry() -> None:
 
     with database.for_reading().begin() as db:
         say(f"Queued {queue.retry_failed(db):,} records again.")
+
+
+@app.command()
+def refresh() -> None:
+    """Queue the records that were annotated against an older corpus."""
+    from aeneas_db.cli import database
+    from aeneas_db.store import attachments, duplicates, witnesses
+
+    engine = database.for_reading()
+    attachments.follow(engine)
+    duplicates.link(engine)
+    with engine.begin() as db:
+        queued = witnesses.refresh(db)
+    say(f"Queued {queued:,} records. Their results stand until a worker renews them.")

@@ -16,7 +16,6 @@ from aeneas_db.cli.search_options import (
     TemperatureOption,
 )
 from aeneas_db.cli.terminal import JsonOption, out, print_json, say
-from aeneas_db.errors import AeneasError
 
 app = typer.Typer()
 
@@ -97,19 +96,14 @@ def predict(
     from aeneas_db.cli import display
     from aeneas_db.cli.model_choice import choose
     from aeneas_model.restoration.questions import Search
-    from aeneas_workers.annotator import Annotator
-    from aeneas_workers.prediction import predict_edition, predict_notation
 
     search = Search(
         beam_width=beam_width, temperature=temperature, longest=longest, exhaustive=exhaustive
     )
     text = sys.stdin.read() if text == "-" else text
-    photograph = image.read_bytes() if image else None
     chosen = choose(model)
-    if image and not chosen.model.description.network.vision:
-        raise AeneasError("This model was trained without photographs, so it can't use --image.")
-    method = predict_notation if notation else predict_edition
-    prediction = method(Annotator(chosen.model, search), text, photograph)
+    photograph = image.read_bytes() if image else None
+    prediction = chosen.predict(text, photograph, notation=notation, search=search)
     nearest = chosen.parallels(prediction.findings.embedding, _PARALLELS_SHOWN)
     if as_json:
         parts = asdict(prediction)

@@ -8,12 +8,22 @@ from typing import Annotated
 
 import typer
 
-from aeneas_db.cli import annotating, importing, lookup, models, services, training
+from aeneas_db.cli import (
+    annotating,
+    evaluating,
+    exporting,
+    importing,
+    lookup,
+    models,
+    reviewing,
+    services,
+    training,
+)
 from aeneas_db.cli.mistakes import describe_mistake
 from aeneas_db.cli.terminal import complain
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for group in (annotating, importing, lookup, services, training):
+for group in (annotating, evaluating, exporting, importing, lookup, reviewing, services, training):
     app.add_typer(group.app)
 app.add_typer(models.app, name="model")
 

@@ -1,61 +1,73 @@
 """The model that a command is told to use: a file, or one in the database."""
 
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from aeneas_db.settings import Settings
+from sqlalchemy import Engine
+
+from aeneas_db.cli import database
+from aeneas_db.cli.model_files import prepare_jax, read_model
+from aeneas_db.errors import AeneasError
+from aeneas_db.store import models
+from aeneas_db.store.parallels import Parallel, of_embedding
 from aeneas_model import runtime
-from aeneas_model.description import is_safetensors
 from aeneas_model.model import Model
+from aeneas_model.restoration.questions import Search
+from aeneas_workers import registration, stored_models
+from aeneas_workers.annotator import Annotator
+from aeneas_workers.evidence import Evidence
+from aeneas_workers.prediction import Prediction, predict_edition, predict_notation
 
-if TYPE_CHECKING:
-    from sqlalchemy import Engine
 
-    from aeneas_db.store.parallels import Parallel
-
-
-@dataclass(frozen=True)
+@dataclass
 class Chosen:
     model: Model
-    stored: "tuple[Engine, int] | None" = None  # its database and its id there
+    engine: Engine | None = None
+    model_id: int = 0
+    _evidence: Evidence | None = None
 
-    def parallels(self, embedding: list[float] | None, k: int) -> "list[Parallel]":
-        if not (self.stored and embedding):
+    @property
+    def sees_photographs(self) -> bool:
+        return self.model.description.network.vision
+
+    def predict(
+        self,
+        text: str,
+        photograph: bytes | None,
+        *,
+        notation: bool = False,
+        search: Search | None = None,
+    ) -> Prediction:
+        if photograph is not None and not self.sees_photographs:
+            raise AeneasError("This model was trained without photographs, so it can't use one.")
+        if self.engine and (not self._evidence or self._evidence.is_outdated(self.engine)):
+            self._evidence = Evidence.load(self.engine)
+        annotator = Annotator(self.model, self._evidence or Evidence(), search or Search())
+        return (predict_notation if notation else predict_edition)(annotator, text, photograph)
+
+    def parallels(self, embedding: list[float] | None, k: int) -> list[Parallel]:
+        if not (self.engine and embedding):
             return []
-        from aeneas_db.store.parallels import of_embedding
-
-        engine, model_id = self.stored
-        with engine.connect() as db:
-            return of_embedding(db, model_id, embedding, k)
-
-
-def prepare_jax() -> None:
-    runtime.prepare(Settings().compilation_cache)
+        with self.engine.connect() as db:
+            return of_embedding(db, self.model_id, embedding, k)
 
 
 def choose(name_or_file: str | None) -> Chosen:
-    """With no name, the active model. A file needs no database."""
+    """With no name, the active model. A file is used alone, with no database."""
     prepare_jax()
     if name_or_file and Path(name_or_file).is_file():
-        return Chosen(read_model(Path(name_or_file).read_bytes()))
-    from aeneas_db.cli import database
-    from aeneas_db.store import models
-    from aeneas_workers import registration, stored_models
-
-    engine = database.for_writing()
-    model_id = registration.ensure_active_model(engine)
+        return Chosen(runtime.for_inference(read_model(Path(name_or_file).read_bytes())))
+    model_id = registration.ensure_active_model(_engine())
     if name_or_file:
-        with engine.connect() as db:
+        with _engine().connect() as db:
             model_id = models.id_of(db, name_or_file)
-    return Chosen(stored_models.load(engine, model_id), (engine, model_id))
+    return _stored(model_id)
 
 
-def read_model(content: bytes) -> Model:
-    """One of our files, or one of DeepMind's checkpoints."""
-    if is_safetensors(content):
-        return Model.from_bytes(content)
-    from aeneas_db.epigraphy.provinces import match_checkpoint_region
-    from aeneas_model.deepmind.conversion import convert
+_engine = cache(database.for_writing)
 
-    return convert(content, match_checkpoint_region)
+
+@lru_cache(maxsize=1)
+def _stored(model_id: int) -> Chosen:
+    return Chosen(stored_models.load(_engine(), model_id), _engine(), model_id)

@@ -27,7 +27,7 @@ def add(
 ) -> None:
     """Store a model in the database, where every worker can get it."""
     from aeneas_db.cli import database
-    from aeneas_db.cli.model_choice import read_model
+    from aeneas_db.cli.model_files import read_model
     from aeneas_db.settings import Settings
     from aeneas_db.sources.downloads import download
     from aeneas_model.description import BUNDLED, is_safetensors

@@ -92,3 +92,4 @@ class Findings:
     embedding: list[float] | None = None
     checks: list[Check] = field(default_factory=list)
     in_training: bool = False  # the model learned from this text, so it may merely remember
+    corpus_version: int | None = None  # of the evidence that was weighed

@@ -20,6 +20,9 @@ class ClaimedRecord:
     leiden: str
     photograph: bytes | None
     model_ids: list[int]  # the models in service that lack a current result, the active first
+    province: str | None
+    not_before: int | None
+    not_after: int | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -59,6 +59,7 @@ _READ = text(f"""
             FROM aeneas.checks WHERE inscription_id = :id ORDER BY number
         ),
         'in_training', a.in_training IS TRUE,
+        'corpus_version', a.corpus_version,
         'saliency', (
             SELECT coalesce(json_object_agg(task, weights), '{{}}')
             FROM aeneas.saliency WHERE inscription_id = :id
@@ -124,6 +125,7 @@ def _encode(key: dict[str, int], revision: int, findings: Findings) -> str:
         "gaps": [key | _gap_row(number, gap) for number, gap in enumerate(findings.gaps, 1)],
         "checks": [key | _check_row(n, check) for n, check in enumerate(findings.checks, 1)],
         "in_training": findings.in_training,
+        "corpus_version": findings.corpus_version,
         "saliency": [
             {**key, "task": task, "weights": _reals(weights)}
             for task, weights in findings.saliency.items()

@@ -66,6 +66,7 @@ class Inscription(Base):
     __tablename__ = "inscription"
     __table_args__ = (
         UniqueConstraint("identifier", "source"),
+        Index("inscription_source_idx", "source"),
         Index(
             "inscription_province_idx",
             text("lower(province)"),
@@ -146,6 +147,14 @@ class Model(Base):
     content: Mapped[bytes] = mapped_column(deferred=True)
 
 
+class Corpus(Base):
+    __tablename__ = "corpus"
+
+    only_row: Mapped[bool] = mapped_column(primary_key=True, server_default="true")
+    version: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    refreshed: Mapped[int] = mapped_column(BigInteger, server_default="0")
+
+
 class Annotation(Base):
     __tablename__ = "annotation"
     __table_args__ = (
@@ -163,6 +172,7 @@ class Annotation(Base):
     state: Mapped[str]
     reason: Mapped[str | None]
     in_training: Mapped[bool] = mapped_column(server_default="false")
+    corpus_version: Mapped[int | None] = mapped_column(BigInteger)
 
 
 class Result(Base):

@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
-from aeneas_model import saliency
+from aeneas_model import lexicon, saliency
 from aeneas_model.alphabet import PADDING
 from aeneas_model.batching import map_batched
 from aeneas_model.decades import Floats
@@ -28,8 +28,9 @@ Photograph = NDArray[np.uint8]  # 224 x 224, grey
 class Attribution:
     decades: Floats
     provinces: Floats  # in the order of the model's description
-    embedding: Floats  # not yet standardised
+    state: Floats  # the torso's, averaged over the text
     saliency: dict[str, Floats]  # "date" and "province" by character; "photograph" as a grid
+    lexical: tuple[Floats, Floats] | None  # the lexicon's log-probabilities, if there is one
 
 
 def attribute(
@@ -58,8 +59,9 @@ def attribute(
         )
     )
     attributions = []
-    for text, own, photograph in zip(texts, views, photographs, strict=True):
-        decades, provinces, embeddings, *gradients = zip(*islice(outputs, len(own)), strict=True)
+    seconds = lexicon.consult(model, texts)
+    for text, own, photograph, second in zip(texts, views, photographs, seconds, strict=True):
+        decades, provinces, states, *gradients = zip(*islice(outputs, len(own)), strict=True)
         maps = {}
         if explain:
             strengths, pulls = gradients
@@ -69,14 +71,14 @@ def attribute(
                 grid = saliency.over_photograph(network, photograph, _average(pulls))
                 maps["photograph"] = np.asarray(grid)
         attributions.append(
-            Attribution(_average(decades), _average(provinces), _average(embeddings), maps)
+            Attribution(_average(decades), _average(provinces), _average(states), maps, second)
         )
     return attributions
 
 
 def embedding_statistics(model: Model, texts: Sequence[str]) -> EmbeddingStatistics:
-    embeddings = np.stack([found.embedding for found in attribute(model, texts, explain=False)])
-    return EmbeddingStatistics(embeddings.mean(axis=0), np.maximum(embeddings.std(axis=0), 1e-6))
+    states = np.stack([found.state for found in attribute(model, texts, explain=False)])
+    return EmbeddingStatistics(states.mean(axis=0), np.maximum(states.std(axis=0), 1e-6))
 
 
 def _average(rows: Sequence[NDArray[Any]]) -> Floats:

@@ -10,10 +10,18 @@ EDGES = np.arange(FIRST_YEAR, LAST_YEAR + 1, 10)
 COUNT = len(EDGES) - 1
 
 
+def touched(not_before: int, not_after: int) -> tuple[int, int]:
+    """The decades that a range of years touches, as the bounds of a slice."""
+    first = min(max((not_before - FIRST_YEAR) // 10, 0), COUNT)
+    return first, min(max((not_after - FIRST_YEAR) // 10 + 1, first), COUNT)
+
+
 def spread_over(not_before: int, not_after: int) -> Floats:
     """Equal shares for the decades that a range touches; all zero if it touches none."""
-    touched = (EDGES[1:] > not_before) & (EDGES[:-1] <= not_after)
-    return np.asarray(touched / max(touched.sum(), 1), np.float32)
+    first, end = touched(not_before, not_after)
+    shares = np.zeros(COUNT, np.float32)
+    shares[first:end] = 1 / max(end - first, 1)
+    return shares
 
 
 def mean_year(decades: Floats) -> float:
@@ -23,3 +31,13 @@ def mean_year(decades: Floats) -> float:
 def quantile_year(decades: Floats, share: float) -> float:
     """The year before which `share` of the probability lies."""
     return float(np.interp(share, np.concatenate([[0], np.cumsum(decades)]), EDGES))
+
+
+def interval(decades: Floats) -> tuple[int, int]:
+    """The middle years that hold 80% of the probability."""
+    return as_year(quantile_year(decades, 0.1)), as_year(quantile_year(decades, 0.9))
+
+
+def as_year(moment: float) -> int:
+    """There is no year 0."""
+    return round(moment) or (1 if moment >= 0 else -1)

@@ -1,5 +1,7 @@
-"""Character n-grams as 32-bit numbers. The arrays may be NumPy's or JAX's."""
+"""Texts and their n-grams as 32-bit numbers."""
 
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,8 +13,16 @@ from aeneas_model.alphabet import LOST_LETTER, LOST_STRETCH, PADDING, START, Tok
 _FNV_BASIS, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
+def text_digest(text: str) -> int:
+    """The same for all editions that have the same letters."""
+    return zlib.crc32(re.sub("[^a-z]", "", text).replace("v", "u").replace("j", "i").encode())
+
+
 def ending_ngrams(history: Any, orders: Sequence[int]) -> Iterator[tuple[Any, Any]]:
-    """For each order, the digest of the n-gram that ends [..., N] tokens, and whether it is whole."""
+    """For each order, the digest of the n-gram that ends [..., N] tokens, and if it is whole.
+
+    The arrays may be NumPy's or JAX's.
+    """
     digest: Any = _FNV_BASIS
     whole: Any = True
     for order in range(1, max(orders) + 1):

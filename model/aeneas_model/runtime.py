@@ -2,12 +2,16 @@
 
 import ctypes
 import platform
+from dataclasses import replace
 from pathlib import Path
 
 import jax
 
+from aeneas_model.model import Model
+from aeneas_model.network.products import in_bfloat16
+
 # From glibc's malloc.h.
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
 def has_bfloat16() -> bool:
@@ -16,6 +20,13 @@ def has_bfloat16() -> bool:
         return True
     processors = Path("/proc/cpuinfo")
     return processors.exists() and "avx512_bf16" in processors.read_text()
+
+
+def for_inference(model: Model) -> Model:
+    """The model in the precision that its file allows and the hardware is quickest at."""
+    if model.description.tolerates_bfloat16 and has_bfloat16():
+        return replace(model, network=in_bfloat16(model.network))
+    return model
 
 
 def prepare(compilation_cache: Path) -> None:
@@ -29,5 +40,5 @@ def prepare(compilation_cache: Path) -> None:
         # next call spends a third of its time on page faults.
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_ARENA_MAX, 1)
-        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
-        libc.mallopt(_M_MMAP_THRESHOLD, 1 << 30)
+        libc.mallopt(_M_TRIM_THRESHOLD, -1)
+        libc.mallopt(_M_MMAP_MAX, 0)

@@ -3,112 +3,138 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
+from aeneas_db.errors import AeneasError
 from aeneas_db.sources.photographs import model_view
 from aeneas_db.store.findings import Dating, Findings, Gap, Hypothesis, RankedProvince, State
 from aeneas_model import decades
 from aeneas_model.attribution import Attribution, attribute
+from aeneas_model.embedding import embed
+from aeneas_model.evidence.kinship import Kinship
+from aeneas_model.judge import rank_readings, weigh
 from aeneas_model.model import Model
 from aeneas_model.restoration.questions import Reading, Search
-from aeneas_model.restoration.search import restore
+from aeneas_workers.checks import Case, check
+from aeneas_workers.evidence import Evidence
 from aeneas_workers.passages import Passage
+from aeneas_workers.stones import Stone
 
 log = logging.getLogger(__name__)
-
-
-class Stone(NamedTuple):
-    edition: str
-    photograph: bytes | None = None
 
 
 @dataclass(frozen=True)
 class Annotator:
     model: Model
+    evidence: Evidence
     search: Search = field(default_factory=Search)
 
     def annotate(self, stones: Sequence[Stone]) -> list[Findings]:
         """Findings for each stone. One that raises is `failed`, and costs the others nothing."""
         try:
-            return self._annotate_together(stones)
+            return [findings for findings, _ in self.annotate_together(stones)]
         except Exception as error:
-            if len(stones) == 1:
+            if len(stones) == 1 and isinstance(error, AeneasError):
+                return [Findings(State.FAILED, str(error))]
+            if len(stones) <= 1:
                 log.exception("a record failed")
-                return [Findings(State.FAILED, f"{type(error).__name__}: {error}")]
+                return [Findings(State.FAILED, f"{type(error).__name__}: {error}") for _ in stones]
         half = len(stones) // 2
         return self.annotate(stones[:half]) + self.annotate(stones[half:])
+
+    def annotate_together(
+        self, stones: Sequence[Stone]
+    ) -> Iterator[tuple[Findings, list[list[Reading]]]]:
+        """Each stone's findings, with the readings behind its passage's questions."""
+        passages = [self.passage(stone.edition) for stone in stones]
+        cases = [
+            (stone, passage, self.kinship(passage.characters, stone))
+            for stone, passage in zip(stones, passages, strict=True)
+            if not passage.unfit
+        ]
+        attributed = iter(self.attribute([(s, p.characters, kinship) for s, p, kinship in cases]))
+        asked = [(q, kinship) for _, passage, kinship in cases for q in passage.questions]
+        answers = iter(rank_readings(self.model, asked, self.search))
+        checks = iter(check([self._for_the_critic(case) for case in cases], self.evidence))
+        for passage in passages:
+            if passage.unfit:
+                yield _skipped(passage), []
+            else:
+                readings = [next(answers)[: self.search.readings] for _ in passage.questions]
+                found = replace(next(attributed), checks=next(checks))
+                yield self._complete(found, passage, iter(readings)), readings
 
     def passage(self, edition: str) -> Passage:
         return Passage.of(edition, later_expansions=self.model.description.later_expansions)
 
-    def attribute(
-        self, texts: Sequence[str], photographs: Sequence[bytes | None]
-    ) -> list[Findings]:
-        """Findings less the gaps, with saliency for the characters as they were given."""
-        sees = self.model.description.network.vision
-        views = [model_view(content) if content and sees else None for content in photographs]
-        return [self._findings(found) for found in attribute(self.model, texts, views)]
+    def kinship(self, text: str, stone: Stone) -> Kinship:
+        excluded = self.evidence.witnesses_among(stone.editions)
+        return Kinship.of(text, self.evidence.concordance, excluded)
 
-    def restore(self, passages: Sequence[Passage]) -> Iterator[list[Reading]]:
-        """The readings of every gap that can be restored, passage after passage."""
-        questions = [question for passage in passages for question in passage.questions]
-        return iter(restore(self.model, questions, self.search))
-
-    def _annotate_together(self, stones: Sequence[Stone]) -> list[Findings]:
-        passages = [self.passage(stone.edition) for stone in stones]
-        fit = [index for index, passage in enumerate(passages) if not passage.unfit]
-        texts = [passages[index].characters for index in fit]
-        attributed = iter(self.attribute(texts, [stones[index].photograph for index in fit]))
-        readings = self.restore([passages[index] for index in fit])
+    def attribute(self, cases: Sequence[tuple[Stone, str, Kinship]]) -> list[Findings]:
+        """Findings less gaps and checks, with saliency for the characters as they were given."""
+        sees, texts = self.model.description.network.vision, [text for _, text, _ in cases]
+        views = [model_view(s.photograph) if sees and s.photograph else None for s, _, _ in cases]
+        found = attribute(self.model, texts, views)
+        embeddings = embed(self.model, texts, found) if self.model.statistics else None
         return [
-            skipped(passage) if passage.unfit else assemble(passage, next(attributed), readings)
-            for passage in passages
+            replace(
+                self._findings(weigh(self.model, found[index], kinship)),
+                embedding=embeddings[index].tolist() if embeddings else None,
+                in_training=any(
+                    self.model.has_studied(one)
+                    for one in (text, *(edition.text for edition in stone.editions))
+                    if one
+                ),
+            )
+            for index, (stone, text, kinship) in enumerate(cases)
         ]
 
+    def _for_the_critic(self, case: Case) -> Case:
+        """The critic reads the normal text, whatever rendering the model is given."""
+        if not self.model.description.later_expansions:
+            return case
+        stone, passage = case[0], Passage.of(case[0].edition, later_expansions=False)
+        return stone, passage, self.kinship(passage.characters, stone)
+
     def _findings(self, found: Attribution) -> Findings:
-        low, median, high = (decades.quantile_year(found.decades, q) for q in (0.1, 0.5, 0.9))
-        years = map(_year, (decades.mean_year(found.decades), median, low, high))
-        names, statistics = self.model.description.provinces, self.model.statistics
+        middles = decades.mean_year(found.decades), decades.quantile_year(found.decades, 0.5)
+        mean, median = map(decades.as_year, middles)
+        names, shares = self.model.description.provinces, found.provinces.tolist()
         return Findings(
             State.DONE,
-            date=Dating(*years, decades=found.decades.tolist()),
-            provinces=[
-                RankedProvince(names[index], found.provinces[index].item())
-                for index in np.argsort(-found.provinces)
-            ],
+            date=Dating(mean, median, *decades.interval(found.decades), found.decades.tolist()),
+            provinces=[RankedProvince(names[i], shares[i]) for i in np.argsort(-found.provinces)],
             saliency={task: weights.ravel().tolist() for task, weights in found.saliency.items()},
-            embedding=statistics.standardise(found.embedding).tolist() if statistics else None,
+            corpus_version=self.evidence.version,
         )
 
+    def _complete(
+        self, found: Findings, passage: Passage, readings: Iterator[list[Reading]]
+    ) -> Findings:
+        gaps = []
+        for index, gap in enumerate(passage.gaps):
+            if isinstance(gap, str):
+                gaps.append(_gap(passage, index, gap))
+                continue
+            hypotheses = [
+                Hypothesis(r.letters[0], r.probability, self.evidence.cite(r.attested_in))
+                for r in next(readings)
+            ]
+            gaps.append(replace(_gap(passage, index, None), hypotheses=hypotheses))
+        saliency = found.saliency | {
+            task: passage.weights_of_normal(found.saliency[task]) for task in ("date", "province")
+        }
+        return replace(found, text=passage.text.normal, gaps=gaps, saliency=saliency)
 
-def skipped(passage: Passage) -> Findings:
+
+def _skipped(passage: Passage) -> Findings:
     gaps = [_gap(passage, index, passage.unfit) for index in range(len(passage.gaps))]
     return Findings(State.SKIPPED, passage.unfit, passage.text.normal, gaps=gaps)
-
-
-def assemble(passage: Passage, attributed: Findings, readings: Iterator[list[Reading]]) -> Findings:
-    """A passage's whole findings, taking its gaps' share of `readings`."""
-    gaps = []
-    for index, gap in enumerate(passage.gaps):
-        if isinstance(gap, str):
-            gaps.append(_gap(passage, index, gap))
-        else:
-            hypotheses = [Hypothesis(r.letters[0], r.probability) for r in next(readings)]
-            gaps.append(replace(_gap(passage, index, None), hypotheses=hypotheses))
-    saliency = attributed.saliency | {
-        task: passage.weights_of_normal(attributed.saliency[task]) for task in ("date", "province")
-    }
-    return replace(attributed, text=passage.text.normal, gaps=gaps, saliency=saliency)
 
 
 def _gap(passage: Passage, index: int, reason: str | None) -> Gap:
     lacuna, state = passage.text.lacunae[index], State.SKIPPED if reason else State.DONE
     start, end = passage.slice_of_normal(lacuna)
     return Gap(lacuna.kind, lacuna.length, lacuna.place, start, end, state, reason)
-
-
-def _year(moment: float) -> int:
-    """There is no year 0."""
-    return round(moment) or (1 if moment >= 0 else -1)

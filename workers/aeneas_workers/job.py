@@ -10,36 +10,44 @@ from datetime import timedelta
 from sqlalchemy import Engine
 from sqlalchemy.exc import OperationalError
 
-from aeneas_db.store import attachments, duplicates, models, queue, results
+from aeneas_db.store import attachments, duplicates, models, queue, results, witnesses
 from aeneas_db.store.findings import Findings
 from aeneas_db.store.queue import Claim
+from aeneas_model.model import Model
 from aeneas_workers import stored_models
-from aeneas_workers.annotator import Annotator, Stone
+from aeneas_workers.annotator import Annotator
+from aeneas_workers.evidence import Evidence
+from aeneas_workers.stones import Stone
 
 log = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=30)  # how long a dead worker's records wait for another
 _BATCH_SECONDS = 3.0  # long enough to fill the network's batches, short enough for a new record
 _FIRST_BATCH, _LARGEST_BATCH = 16, 512
-_CHORES_PER_BATCH = 2000  # changes followed, and records linked
 
 
 class Job:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._annotators: dict[int, Annotator] = {}
+        self._models: dict[int, Model] = {}
+        self._evidence = Evidence()
         self._batch_size = _FIRST_BATCH
 
     def run(self) -> None:
-        attachments.follow(self._engine, _CHORES_PER_BATCH)
-        duplicates.link(self._engine, _CHORES_PER_BATCH)
+        attachments.follow(self._engine)
         self._load_models()
         with self._engine.begin() as db:
             claim = queue.claim(db, self._batch_size, LEASE)
         if claim is None:
+            duplicates.link(self._engine)
             return
-        started = time.monotonic()
         with self._holding(claim):
+            # After the claim, so that no record's duplicate can pass for another stone.
+            duplicates.link(self._engine)
+            if self._evidence.is_outdated(self._engine):
+                self._evidence = Evidence()  # frees the old one first
+                self._evidence = Evidence.load(self._engine)
+            started = time.monotonic()
             findings = self._annotate(claim)
             with self._engine.begin() as db:
                 written = results.write(db, claim, findings)
@@ -54,17 +62,23 @@ class Job:
         """Before any claim, so that a model that can't be loaded costs no record an attempt."""
         with self._engine.connect() as db:
             in_service = models.in_service(db)
-        self._annotators = {id_: a for id_, a in self._annotators.items() if id_ in in_service}
+        self._models = {id_: model for id_, model in self._models.items() if id_ in in_service}
         for model_id in in_service:
-            if model_id not in self._annotators:
-                self._annotators[model_id] = Annotator(stored_models.load(self._engine, model_id))
+            if model_id not in self._models:
+                self._models[model_id] = stored_models.load(self._engine, model_id)
 
     def _annotate(self, claim: Claim) -> dict[tuple[int, int], Findings]:
+        with self._engine.connect() as db:
+            editions = witnesses.editions_of(db, claim.ids)
         findings = {}
-        for model_id, annotator in self._annotators.items():
-            records = [record for record in claim.records if model_id in record.model_ids]
-            found = annotator.annotate([Stone(r.leiden, r.photograph) for r in records])
-            findings |= {(r.id, model_id): one for r, one in zip(records, found, strict=True)}
+        for model_id, model in self._models.items():
+            due = [record for record in claim.records if model_id in record.model_ids]
+            stones = [
+                Stone(r.leiden, r.photograph, r.province, r.not_before, r.not_after, editions[r.id])
+                for r in due
+            ]
+            found = Annotator(model, self._evidence).annotate(stones)
+            findings |= {(r.id, model_id): one for r, one in zip(due, found, strict=True)}
         return findings
 
     @contextmanager

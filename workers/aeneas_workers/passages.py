@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from aeneas_db.epigraphy.leiden import read_leiden
 from aeneas_db.epigraphy.scripts import latin_positions, main_script
-from aeneas_db.epigraphy.text import LOST_LETTER, LOST_STRETCH, Lacuna, LacunaKind, Text
+from aeneas_db.epigraphy.text import LOST_LETTER, LOST_STRETCH, Lacuna, LacunaKind, Supplement, Text
 from aeneas_model.restoration.questions import LONGEST_GAP, Gap, Question
 
 SHORTEST_TEXT = 25  # characters, as in the paper
@@ -18,6 +18,7 @@ class Passage:
     characters: str  # its Latin, in the model's rendering
     origins: list[int]  # of those characters in the edition
     gaps: list[Gap | str]  # for each of the text's lacunae: what to restore, or why not
+    supplements: dict[int, tuple[int, int]]  # by index, those in its Latin, as slices of it
 
     @classmethod
     def of(cls, edition: str, *, later_expansions: bool) -> "Passage":
@@ -35,7 +36,12 @@ class Passage:
             _gap(lacuna, latin, bisect_left(kept, lacuna.start), bisect_left(kept, lacuna.end))
             for lacuna in rendered.lacunae
         ]
-        return cls(text, latin, [rendered.origins[index] for index in kept], gaps)
+        supplements = {}
+        for number, supplement in enumerate(rendered.supplements):
+            start, end = bisect_left(kept, supplement.start), bisect_left(kept, supplement.end)
+            if end - start == supplement.end - supplement.start:
+                supplements[number] = start, end
+        return cls(text, latin, [rendered.origins[index] for index in kept], gaps, supplements)
 
     @property
     def unfit(self) -> str | None:
@@ -53,10 +59,11 @@ class Passage:
         """One for each gap that can be restored."""
         return [Question(self.characters, (gap,)) for gap in self.gaps if isinstance(gap, Gap)]
 
-    def slice_of_normal(self, lacuna: Lacuna) -> tuple[int, int]:
-        """Where a lacuna stands in the normal text, which has brackets too."""
-        brackets = 2 * bisect_right(self.text.supplements, lacuna.start, key=lambda s: s.end)
-        return lacuna.start + brackets, lacuna.end + brackets
+    def slice_of_normal(self, part: Lacuna | Supplement) -> tuple[int, int]:
+        """Where a part's characters stand in the normal text, which has brackets too."""
+        brackets = 2 * bisect_right(self.text.supplements, part.start, key=lambda s: s.end)
+        brackets += isinstance(part, Supplement)
+        return part.start + brackets, part.end + brackets
 
     def weights_of_normal(self, weights: Sequence[float]) -> list[float]:
         """Weights of `characters` as weights of the normal text, 0 for what the model left out."""

@@ -10,8 +10,9 @@ from aeneas_model.description import BUNDLED, Description
 
 def register(engine: Engine, name: str, content: bytes) -> None:
     description = Description.from_model_file(content)
+    about = asdict(description) | {"calibration": description.calibration is not None}
     with engine.begin() as db:
-        models.add(db, name, content, description.network.width, asdict(description))
+        models.add(db, name, content, description.dimensions, about)
 
 
 def ensure_active_model(engine: Engine) -> int:

@@ -1,11 +1,13 @@
 """Hashed n-gram embeddings: a memory for names and formulae that costs no arithmetic."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
 from jax import Array
+from numpy.typing import NDArray
 
 from aeneas_model.alphabet import PADDING, Tokens
 from aeneas_model.hashing import distinct_ngrams, ending_ngrams
@@ -31,6 +33,9 @@ class Ngrams(nnx.Module):
             counts += np.bincount(self._counter(digests), minlength=len(counts))
         self.spread[...] = jnp.maximum(self.spread[...], counts.clip(max=255).astype(np.uint8))
 
+    def spread_of(self, digests: NDArray[np.uint32]) -> NDArray[np.uint8]:
+        return np.asarray(np.asarray(self.spread.get_value())[self._counter(digests)])
+
     def __call__(self, history: Array, *, rngs: nnx.Rngs | None = None) -> Array:
         """[..., N] tokens to the [..., orders, width] embeddings of the n-grams that end them."""
         ngrams = zip(*ending_ngrams(history, self.config.orders), strict=True)
@@ -50,5 +55,5 @@ class Ngrams(nnx.Module):
         starting = [ending[:, n - 1 : n - 1 + length, i] for i, n in enumerate(orders)]
         return jnp.concatenate([ending[:, :length].reshape(*tokens.shape, -1), *starting], axis=-1)
 
-    def _counter(self, digests):
+    def _counter(self, digests: Any) -> Any:
         return (digests >> 8) % self.config.counters

@@ -65,7 +65,7 @@ class _Beam:
         gaps, tokens = question.gaps, model.alphabet.encode(question.text)
 
         # The canvas is the text with a place for every slot.
-        sizes = [question.longest(gap, search) for gap in gaps]
+        sizes = [question.lengths(gap, search)[-1] for gap in gaps]
         spare = [size - (gap.end - gap.start) for gap, size in zip(gaps, sizes, strict=True)]
         self._canvas = np.insert(tokens, np.repeat([g.start + 1 for g in gaps], spare), PADDING)
         ends = np.array([gap.end + 1 for gap in gaps]) + np.cumsum(spare)

@@ -1,5 +1,6 @@
 """What a search is asked, and what it answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from aeneas_model.errors import ModelError
@@ -19,6 +20,7 @@ class Gap:
     shortest: int = 1
     longest: int | None = None  # None leaves it to the search's settings
     within_word: bool = False  # only the broken word is to be completed
+    given: str | None = None  # a reading whose probability is wanted, however low
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +30,11 @@ class Question:
     text: str
     gaps: tuple[Gap, ...]
 
-    def longest(self, gap: Gap, search: "Search") -> int:
-        return gap.end - gap.start if gap.counted else gap.longest or search.longest
+    def lengths(self, gap: Gap, search: "Search") -> range:
+        """Those that a reading of the gap may have."""
+        if gap.counted:
+            return range(gap.end - gap.start, gap.end - gap.start + 1)
+        return range(gap.shortest, (gap.longest or search.longest) + 1)
 
     def restored(self, reading: "Reading") -> str:
         text = self.text
@@ -52,6 +57,7 @@ class Reading:
     letters: tuple[str, ...]  # for each gap of the question
     probability: float
     order: tuple[int, ...]  # indexes into the joined letters, in the order of their choosing
+    attested_in: Sequence[int] = ()  # witnesses of a concordance, best first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +66,7 @@ class Search:
     beam_width: int | None = None  # None for the default of the search that runs
     temperature: float = 1.0
     longest: int = 20  # letters in a gap of unknown length
+    least_probability: float = 0.0  # of a reading that is worth finding
     # The paper's search: every open position of every hypothesis is tried, nothing is pruned,
     # and readings are ranked by log-probability per decision.
     exhaustive: bool = False

@@ -18,7 +18,6 @@ from aeneas_model.network.network import Network
 from aeneas_model.restoration.questions import Question, Reading, Search
 
 _DEFAULT_BEAM_WIDTH = 32
-_SPARE_READINGS = 4  # since some will prove to differ only in u and v
 
 
 class _Hypotheses(NamedTuple):
@@ -30,66 +29,16 @@ class _Hypotheses(NamedTuple):
         return _Hypotheses(*(column[rows] for column in self))
 
 
-def write(model: Model, questions: Sequence[Question], search: Search) -> list[list[Reading]]:
-    """The likeliest readings for questions of one gap each."""
-    gaps = _Gaps(model, questions, search)
-    count, width = len(questions), search.beam_width or _DEFAULT_BEAM_WIDTH
-    wanted = search.readings + _SPARE_READINGS
-    blank = np.full((count, gaps.longest.max()), PADDING, np.int32)
-    live = _Hypotheses(np.arange(count), blank, np.zeros(count, np.float32))
-    finished = live.take(np.arange(0))
-    # What a hypothesis must beat: it can only lose probability as it grows.
-    floor = np.full(count, -np.inf, np.float32)
-    written = 0
-    while len(live.gap):
-        letters, ending = gaps.continuations(live, written)
-        ended = live._replace(score=live.score + ending).take(np.isfinite(ending))
-
-        scores = live.score[:, None] + letters
-        parent, token = np.nonzero(scores > floor[live.gap, None])
-        gap, score = live.gap[parent], scores[parent, token]
-        complete = gaps.counted[gap] & (gaps.longest[gap] == written + 1)
-        best = _ranks(gap, score) < np.where(complete, wanted, width)
-        grown = live.take(parent[best])._replace(score=score[best])
-        grown.letters[:, written : written + 1] = token[best, None]
-
-        joined = zip(finished, ended, grown.take(complete[best]), strict=True)
-        finished = _Hypotheses(*map(np.concatenate, joined))
-        ranks = _ranks(finished.gap, finished.score)
-        last = finished.take(ranks == wanted - 1)
-        floor[last.gap] = last.score
-        finished = finished.take(ranks < wanted)
-        live = grown.take(~complete[best] & (grown.score > floor[grown.gap]))
-        written += 1
-
-    readings: list[list[Reading]] = [[] for _ in questions]
-    for index, tokens, log_probability in zip(
-        *finished.take(np.argsort(-finished.score)), strict=True
-    ):
-        text = model.alphabet.decode(tokens)
-        readings[index].append(
-            Reading((text,), np.exp(log_probability).item(), (*range(len(text)),))
-        )
-    return readings
-
-
-def _ranks(groups: NDArray[np.intp], scores: Floats) -> NDArray[np.intp]:
-    """Each score's place in its group, from 0 for the highest."""
-    order = np.lexsort((-scores, groups))
-    ranks = np.empty_like(order)
-    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
-    return ranks
-
-
-class _Gaps:
-    """What the torso made of each gap, and the rules for its letters. Arrays are by gap."""
+class Writer:
+    """For questions of one gap each: what the torso made of the gaps, and their rules."""
 
     def __init__(self, model: Model, questions: Sequence[Question], search: Search) -> None:
         config, alphabet = model.description.network, model.alphabet
         assert config.decoder
-        self._network, self._temperature = model.network, search.temperature
-        self._alphabet = alphabet
-        self._restorable = alphabet.is_restorable(np.arange(config.vocabulary, dtype=np.int32))
+        self._network, self._alphabet, self._search = model.network, alphabet, search
+        vocabulary = np.arange(config.vocabulary, dtype=np.int32)
+        self._restorable = alphabet.is_restorable(vocabulary)
+        self._spelling = alphabet.as_read(vocabulary)
 
         texts = {q.text: alphabet.as_read(alphabet.encode(q.text)) for q in questions}
         outputs = map_batched(partial(_states, model.network), list(texts.values()))
@@ -102,8 +51,8 @@ class _Gaps:
         last = first + [len(question.text) for question in questions]
 
         gaps = [question.gaps[0] for question in questions]
-        self.counted = np.array([gap.counted for gap in gaps])
-        self.longest = np.array([q.longest(q.gaps[0], search) for q in questions])
+        self._counted = np.array([gap.counted for gap in gaps])
+        self._longest = np.array([q.lengths(q.gaps[0], search)[-1] for q in questions])
         self._shortest = np.array([gap.shortest for gap in gaps])
         self._within_word = np.array([gap.within_word for gap in gaps])
         self._here = first + [gap.start + 1 for gap in gaps]
@@ -114,16 +63,80 @@ class _Gaps:
         before = self._here[:, None] + np.arange(-config.decoder.history, 0)
         self._history = np.where(before >= first[:, None], tokens[np.maximum(before, 0)], PADDING)
 
-    def continuations(self, live: _Hypotheses, written: int) -> tuple[Floats, Floats]:
+    def search(self) -> list[list[Reading]]:
+        """Each gap's likeliest readings."""
+        count, wanted = len(self._longest), self._search.readings
+        width = self._search.beam_width or _DEFAULT_BEAM_WIDTH
+        blank = np.full((count, self._longest.max()), PADDING, np.int32)
+        live = _Hypotheses(np.arange(count), blank, np.zeros(count, np.float32))
+        finished = live.take(np.arange(0))
+        # What a hypothesis must beat: it can only lose probability as it grows.
+        floor = np.full(count, np.log(self._search.least_probability or 1e-300), np.float32)
+        written = 0
+        while len(live.gap):
+            letters, ending = self._continuations(live, written)
+            ended = live._replace(score=live.score + ending)
+
+            scores = live.score[:, None] + letters
+            parent, token = np.nonzero(scores > floor[live.gap, None])
+            gap, score = live.gap[parent], scores[parent, token]
+            complete = self._counted[gap] & (self._longest[gap] == written + 1)
+            best = _ranks(gap, score) < np.where(complete, wanted, width)
+            grown = live.take(parent[best])._replace(score=score[best])
+            grown.letters[:, written : written + 1] = token[best, None]
+
+            new = ended.take(ended.score > floor[ended.gap]), grown.take(complete[best])
+            finished = _Hypotheses(*map(np.concatenate, zip(finished, *new, strict=True)))
+            ranks = _ranks(finished.gap, finished.score)
+            last = finished.take(ranks == wanted - 1)
+            floor[last.gap] = last.score
+            finished = finished.take(ranks < wanted)
+            live = grown.take(~complete[best] & (grown.score > floor[grown.gap]))
+            written += 1
+        return self._readings(finished)
+
+    def score(self, readings: Sequence[Sequence[str]]) -> list[list[Reading]]:
+        """The probabilities of these readings of each gap. Those that can't stand in it go."""
+        gap = np.repeat(np.arange(len(readings)), [len(own) for own in readings])
+        tokens = [self._alphabet.encode(letters)[1:] for own in readings for letters in own]
+        if not tokens:
+            return [[] for _ in readings]
+        sizes = np.array([len(letters) for letters in tokens])
+        padded = stack(tokens, (len(tokens), sizes.max() + 1))
+        given = _Hypotheses(gap, padded, np.zeros(len(gap), np.float32))
+        decisions = sizes + ~self._counted[gap]
+        for written in range(decisions.max()):
+            rows = np.flatnonzero(decisions > written)
+            letters, ending = self._continuations(given.take(rows), written)
+            spellings = self._spelling == self._spelling[padded[rows, written], None]
+            letter = np.where(spellings, letters, -np.inf).max(axis=1)
+            given.score[rows] += np.where(sizes[rows] == written, ending, letter)
+        return self._readings(given.take(np.isfinite(given.score)))
+
+    def _readings(self, hypotheses: _Hypotheses) -> list[list[Reading]]:
+        gaps, letters, scores = hypotheses.take(np.argsort(-hypotheses.score, kind="stable"))
+        shares = np.exp(scores, dtype=np.float64).tolist()
+        readings: list[list[Reading]] = [[] for _ in self._longest]
+        for gap, tokens, share in zip(gaps.tolist(), letters, shares, strict=True):
+            text = self._alphabet.decode(tokens)
+            readings[gap].append(Reading((text,), share, (*range(len(text)),)))
+        return readings
+
+    def _continuations(self, live: _Hypotheses, written: int) -> tuple[Floats, Floats]:
         """Log-probabilities of each next token, and of ending here; -inf where not allowed."""
         gap = live.gap
-        counted, left = self.counted[gap], self.longest[gap] - written
+        counted, left = self._counted[gap], self._longest[gap] - written
         read = self._alphabet.as_read(live.letters[:, :written])
         history = np.hstack([self._history[gap], read])[:, written:]
         cursor = Cursor(history, np.full(len(gap), written), np.where(counted, left, 0))
         here = self._here[gap] + counted * written
         scores = self._decode(cursor, here, self._after[gap])
         letters, ending = scores[:, :-1], scores[:, -1]
+        # Letters that are read alike are one choice, spelled in the likelier way.
+        for variant in np.flatnonzero(self._spelling != np.arange(len(self._spelling))):
+            pair = letters[:, both := [self._spelling[variant], variant]]
+            likelier = pair.argmax(axis=1, keepdims=True) == np.arange(2)
+            letters[:, both] = np.where(likelier, np.logaddexp(*pair.T)[:, None], -np.inf)
 
         # A broken word at the text's end is complete whether the text went on or not.
         open_ended = self._within_word[gap] & self._ends_text[gap]
@@ -149,8 +162,18 @@ class _Gaps:
                 self._states[after[part]],
             ]
             *counts, at, behind = (stack([c], (1, rows, *c.shape[1:]))[0] for c in columns)
-            results.append(_step(self._network, Cursor(*counts), at, behind, self._temperature))
+            results.append(
+                _step(self._network, Cursor(*counts), at, behind, self._search.temperature)
+            )
         return np.concatenate(results)[: len(here)]
+
+
+def _ranks(groups: NDArray[np.intp], scores: Floats) -> NDArray[np.intp]:
+    """Each score's place in its group, from 0 for the highest."""
+    order = np.lexsort((-scores, groups))
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return ranks
 
 
 @jax.jit

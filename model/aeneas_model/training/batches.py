@@ -49,8 +49,11 @@ class _Shown:
 
 
 class Batcher:
-    def __init__(self, entries: Sequence[Entry], provinces: Sequence[str], recipe: Recipe) -> None:
-        self._entries = entries
+    def __init__(
+        self, entries: Sequence[Entry], provinces: Sequence[str], recipe: Recipe, shards: int = 1
+    ) -> None:
+        """The first axis of every array will divide by `shards`."""
+        self._entries, self._shards = entries, shards
         self._provinces = {province: index for index, province in enumerate(provinces)}
         self._recipe = recipe
         self._history = recipe.network.decoder.history if recipe.network.decoder else 0
@@ -76,19 +79,21 @@ class Batcher:
             yield self._assemble(pool, length, rng)
 
     def _rows(self, length: int) -> int:
-        return max(self._recipe.batch_tokens // length, 1)
+        return self._shared_evenly(max(self._recipe.batch_tokens // length, 1))
+
+    def _shared_evenly(self, count: float) -> int:
+        return ceil(count / self._shards) * self._shards
 
     def _assemble(self, texts: list[_Shown], length: int, rng: Generator) -> Batch:
         rows = self._rows(length)
         province = np.full(rows, NO_ANSWER, np.int32)
         dates = np.zeros((rows, decades.COUNT), np.float32)
-        room = ceil(rows * self._photograph_share)
+        room = self._shared_evenly(rows * self._photograph_share)
         photographs = np.zeros((room, PHOTOGRAPH_SIZE, PHOTOGRAPH_SIZE), np.uint8)
         photographed = np.full(room, rows, np.int32)
         taken = 0
         for row, text in enumerate(texts):
-            if text.entry.province:
-                province[row] = self._provinces[text.entry.province]
+            province[row] = self._provinces.get(text.entry.province or "", NO_ANSWER)
             if text.entry.years:
                 dates[row] = decades.spread_over(*text.entry.years)
             # One photograph in ten is withheld, so that the text alone stays enough.
@@ -107,7 +112,9 @@ class Batcher:
             for line in self._lines(text.tokens, gap, row * length)
         ]
         # Room for a batch with the average damage; the rare surplus goes unlearned.
-        room = int(self._recipe.batch_tokens * self._recipe.damage.most_hidden * 0.55)
+        room = self._shared_evenly(
+            self._recipe.batch_tokens * self._recipe.damage.most_hidden * 0.55
+        )
         blank = [0, 0, 0, 0, NO_ANSWER, NO_ANSWER, *[PADDING] * self._history]
         columns = np.array(table[:room] + [blank] * (room - len(table)), np.int32)
         return Letters(*columns[:, :6].T, history=columns[:, 6:])

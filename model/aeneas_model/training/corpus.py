@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,7 @@ import PIL.Image
 import pydantic
 
 from aeneas_model.errors import ModelError
+from aeneas_model.evidence.concordance import Witness
 
 Split = Literal["train", "validation", "test"]
 
@@ -19,6 +21,7 @@ class Header(pydantic.BaseModel):
     version: Literal[1]
     provinces: tuple[str, ...]
     conjectures: bool
+    names: tuple[str, ...] = ()  # words that its editions capitalise
 
 
 class Entry(pydantic.BaseModel):
@@ -69,5 +72,11 @@ class Corpus:
             ) from error
         return cls(header, entries, hashlib.sha256(content).hexdigest())
 
-    def split(self, name: Split) -> list[Entry]:
-        return [entry for entry in self.entries if entry.split == name]
+    def split(self, name: Split, sources: Collection[str] = ()) -> list[Entry]:
+        """The texts of a split; if `sources` are named, only theirs."""
+        prefixes = tuple(f"{source}/" for source in sources) or ""
+        return [e for e in self.entries if e.split == name and e.id.startswith(prefixes)]
+
+    def witnesses(self) -> list[Witness]:
+        """The training texts, as a database that held them would give evidence."""
+        return [Witness(entry.text, entry.province, entry.years) for entry in self.split("train")]

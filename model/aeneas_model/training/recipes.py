@@ -1,9 +1,10 @@
 """What to train, and how."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from aeneas_model.alphabet import Alphabet
+from aeneas_model.description import Sketch
 from aeneas_model.network.config import DecoderConfig, NetworkConfig, NgramConfig
 
 
@@ -23,6 +24,8 @@ class Damage:
 class Recipe:
     network: NetworkConfig
     alphabet: Alphabet
+    sketch: Sketch | None = field(default=None, repr=False)  # no part of what a checkpoint resumes
+    lexicon_rows: int = field(default=0, repr=False)
     damage: Damage
     optimiser: Literal["lamb", "muon"]
     learning_rate: float
@@ -67,6 +70,14 @@ COMPACT = Recipe(
         decoder=DecoderConfig(width=256, layers=3, mlp_width=512, history=12),
     ),
     alphabet=Alphabet(merges_u_and_v=True),
+    sketch=Sketch(
+        wording_width=512,
+        shortest_ngram=5,
+        state_width=32,
+        periods=32,
+        shares=(0.72, 0.1, 0.12, 0.06),
+    ),
+    lexicon_rows=56_000,
     damage=Damage(most_hidden=0.55, in_spans=0.95, unknown_length=0.35),
     optimiser="muon",
     learning_rate=4e-3,

@@ -9,25 +9,28 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx
 from jax import Array
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from aeneas_model import runtime
 from aeneas_model.attribution import embedding_statistics
-from aeneas_model.description import Description
 from aeneas_model.errors import ModelError
 from aeneas_model.model import Model
-from aeneas_model.network.network import Network
 from aeneas_model.network.products import in_bfloat16
+from aeneas_model.runtime import for_inference, has_bfloat16
 from aeneas_model.training import checkpoints
 from aeneas_model.training.batches import Batch, Batcher
+from aeneas_model.training.calibrating import calibrated
 from aeneas_model.training.checkpoints import Checkpoint
 from aeneas_model.training.corpus import Corpus
+from aeneas_model.training.lexicography import fit_lexicon
 from aeneas_model.training.losses import losses, total
 from aeneas_model.training.optimisers import optimiser
 from aeneas_model.training.recipes import Recipe
+from aeneas_model.training.starting import starting_model
 
 _CHECKPOINT_SECONDS = 120
 _VALIDATIONS = 8  # in a run
@@ -46,43 +49,26 @@ class Trainer:
     def __init__(
         self, corpus: Corpus, recipe: Recipe, *, seed: int, base: Model | None = None
     ) -> None:
-        training, provinces = corpus.split("train"), corpus.header.provinces
+        """A `base` is tuned further: it keeps its network, and the recipe gives the rest."""
+        training = corpus.split("train")
         if not training:
             raise ModelError("the corpus has no texts in its training split")
-        config = replace(
-            recipe.network,
-            vocabulary=len(recipe.alphabet.symbols),
-            provinces=len(provinces),
-            vision=recipe.network.vision and any(entry.image for entry in training),
-        )
-        self._recipe = recipe = replace(recipe, network=config)
-        self._seed = seed
-        self._run = hashlib.sha256(f"{corpus.digest} {recipe} {seed}".encode()).hexdigest()
-        self._description = Description(
-            network=config,
-            alphabet=recipe.alphabet,
-            provinces=provinces,
-            provenance={
-                "corpus_sha256": corpus.digest,
-                "training_texts": str(len(training)),
-                "conjectures": "kept" if corpus.header.conjectures else "dropped",
-                "steps": str(recipe.steps),
-                "seed": str(seed),
-            },
-        )
-        self._batcher = Batcher(training, provinces, recipe)
-        self._sample = [e.characters for e in training[:: len(training) // _SAMPLED_TEXTS + 1]]
+        self._model = starting_model(corpus, recipe, seed, base)
+        about = self._model.description
+        self._recipe = recipe = replace(recipe, network=about.network, alphabet=about.alphabet)
+        self._corpus, self._seed = corpus, seed
+        self._run = hashlib.sha256(f"{about.provenance} {recipe}".encode()).hexdigest()
+
+        self._mesh = Mesh(np.array(jax.devices()), "texts")
+        self._batcher = Batcher(training, about.provinces, recipe, shards=self._mesh.size)
         self._validation: list[Batch] = []
         if held_out := corpus.split("validation"):
-            batches = Batcher(held_out, provinces, recipe).epoch(np.random.default_rng(0))
+            batcher = Batcher(held_out, about.provinces, recipe, shards=self._mesh.size)
+            batches = batcher.epoch(np.random.default_rng(0))
             self._validation = list(islice(batches, _VALIDATION_BATCHES))
         self._optimiser = optimiser(recipe)
-        network = base.network if base else Network(config, rngs=nnx.Rngs(seed))
-        if network.ngrams:
-            read = (recipe.alphabet.as_read(recipe.alphabet.encode(e.characters)) for e in training)
-            network.ngrams.count(list(read))
-        self._graph, state, self._fixed = nnx.split(network, nnx.Param, ...)
-        self._initial_weights = nnx.to_pure_dict(state)
+        self._graph, state, fixed = nnx.split(self._model.network, nnx.Param, ...)
+        self._initial_weights, self._fixed = nnx.to_pure_dict(state), self._on_every_device(fixed)
         # The update is compiled apart, once, since the gradient is compiled for each length.
         self._gradient = jax.jit(jax.grad(self._loss, has_aux=True))
         self._update = jax.jit(self._apply, donate_argnums=(0, 1))
@@ -93,13 +79,14 @@ class Trainer:
         state = Checkpoint(self._initial_weights, self._optimiser.init(self._initial_weights))
         if checkpoint_path.exists():
             state = checkpoints.load(checkpoint_path, state, self._run)
+        weights, moments = self._on_every_device(jax.device_get(state[:2]))
         steps, saved_at = self._recipe.steps, time.monotonic()
         batches = islice(self._batches(state.epoch, state.batches_into_epoch), steps - state.step)
         earlier: Any = {}
         for step, (epoch, taken, batch) in enumerate(batches, state.step + 1):
             key = jax.random.fold_in(jax.random.key(self._seed), step)
-            gradients, parts = self._gradient(state.weights, self._fixed, batch, key)
-            weights, moments = self._update(state.weights, state.optimiser, gradients)
+            gradients, parts = self._gradient(weights, self._fixed, self._shared_out(batch), key)
+            weights, moments = self._update(weights, moments, gradients)
             state = Checkpoint(weights, moments, step, epoch, taken)
             # The losses lag a step, so that the next batch is made while this one computes.
             figures, earlier = _finite(earlier, step), parts
@@ -108,10 +95,23 @@ class Trainer:
                 checkpoints.save(state, checkpoint_path, self._run)
                 saved_at = time.monotonic()
             report(Report(step, figures, self._validate(weights) if due else None))
-        model = Model(
-            self._description, nnx.merge(self._graph, jax.device_put(state.weights), self._fixed)
-        )
-        return replace(model, statistics=embedding_statistics(model, self._sample))
+        weights, fixed = jax.tree.map(jnp.asarray, jax.device_get((weights, self._fixed)))
+        return self._finish(replace(self._model, network=nnx.merge(self._graph, weights, fixed)))
+
+    def _finish(self, model: Model) -> Model:
+        """Adds all that is fitted once the network stands."""
+        training = self._corpus.split("train")
+        sample = [entry.characters for entry in training[:: len(training) // _SAMPLED_TEXTS + 1]]
+        model = replace(model, statistics=embedding_statistics(for_inference(model), sample))
+        if model.network.ngrams and self._recipe.lexicon_rows:
+            model = replace(model, lexicon=fit_lexicon(model, training, self._recipe.lexicon_rows))
+        return calibrated(model, self._corpus)
+
+    def _on_every_device(self, tree: Any) -> Any:
+        return jax.device_put(tree, NamedSharding(self._mesh, PartitionSpec()))
+
+    def _shared_out(self, batch: Batch) -> Any:
+        return jax.device_put(batch, NamedSharding(self._mesh, PartitionSpec("texts")))
 
     def _batches(self, first_epoch: int, skipped: int) -> Iterator[tuple[int, int, Batch]]:
         for epoch in count(first_epoch):
@@ -125,7 +125,7 @@ class Trainer:
     ) -> tuple[Array, dict[str, Array]]:
         rngs = None if key is None else nnx.Rngs(key)
         network = nnx.merge(self._graph, weights, fixed)
-        if runtime.has_bfloat16():
+        if self._model.description.tolerates_bfloat16 and has_bfloat16():
             network = in_bfloat16(network)
         parts = losses(network, batch, self._batcher.texts_per_batch, rngs=rngs)
         return total(parts), parts
@@ -137,7 +137,8 @@ class Trainer:
     def _validate(self, weights: Any) -> dict[str, float] | None:
         if not self._validation:
             return None
-        parts = [self._measure(weights, self._fixed, batch)[1] for batch in self._validation]
+        batches = map(self._shared_out, self._validation)
+        parts = [self._measure(weights, self._fixed, batch)[1] for batch in batches]
         return {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
 
 

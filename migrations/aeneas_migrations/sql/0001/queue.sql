@@ -87,15 +87,19 @@ RETURN ARRAY(
     WHERE m.role IS NOT NULL AND models_due.revision IS DISTINCT FROM (
         SELECT a.revision FROM aeneas.annotation a
         WHERE a.inscription_id = models_due.inscription_id AND a.model_id = m.id
+            AND (a.corpus_version < (SELECT refreshed FROM aeneas.corpus)) IS NOT TRUE
     )
     ORDER BY m.role
 );
 COMMENT ON FUNCTION aeneas.models_due IS
-    'The models in service that have no result for this revision of a record, the active first.';
+    'The models in service whose result for a record is missing or to be renewed, active first.';
 
 
 CREATE FUNCTION aeneas.claim_batch(token uuid, size integer, lease interval)
-RETURNS TABLE (id bigint, revision integer, leiden text, photograph bytea, model_ids integer[])
+RETURNS TABLE (
+    id bigint, revision integer, leiden text, photograph bytea, model_ids integer[],
+    province text, not_before integer, not_after integer
+)
 -- The queue swells and drains faster than its statistics, and must always be read in index order.
 LANGUAGE plpgsql SET enable_sort = off SET jit = off AS $$
 DECLARE
@@ -130,7 +134,7 @@ BEGIN
     RETURN QUERY
     SELECT i.id, i.revision, i.leiden,
         (SELECT content FROM aeneas.image WHERE digest = i.photograph_digest),
-        aeneas.models_due(i.id, i.revision)
+        aeneas.models_due(i.id, i.revision), i.province, i.not_before, i.not_after
     FROM aeneas.inscription i
     WHERE i.id = ANY (ids)
     ORDER BY i.id;

@@ -25,6 +25,17 @@ COMMENT ON COLUMN aeneas.model.digest IS 'SHA-256 of the content.';
 COMMENT ON COLUMN aeneas.model.content IS 'The model as a safetensors file.';
 
 
+CREATE TABLE aeneas.corpus (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    version bigint NOT NULL DEFAULT 0,
+    refreshed bigint NOT NULL DEFAULT 0
+);
+INSERT INTO aeneas.corpus DEFAULT VALUES;
+COMMENT ON TABLE aeneas.corpus IS 'The state of the catalogue as evidence, in one row.';
+COMMENT ON COLUMN aeneas.corpus.version IS 'Rises with each record that comes, changes or goes.';
+COMMENT ON COLUMN aeneas.corpus.refreshed IS 'Results from before this version are to be renewed.';
+
+
 CREATE TABLE aeneas.annotation (
     inscription_id bigint NOT NULL REFERENCES aeneas.inscription ON DELETE CASCADE,
     model_id integer NOT NULL REFERENCES aeneas.model ON DELETE CASCADE,
@@ -33,6 +44,7 @@ CREATE TABLE aeneas.annotation (
     state text NOT NULL CHECK (state IN ('done', 'skipped', 'failed')),
     reason text,
     in_training boolean NOT NULL DEFAULT false,
+    corpus_version bigint,
     PRIMARY KEY (inscription_id, model_id)
 );
 CREATE INDEX annotation_failed_idx ON aeneas.annotation (model_id) WHERE state = 'failed';
@@ -42,6 +54,7 @@ COMMENT ON COLUMN aeneas.annotation.revision IS 'The revision of the record that
 COMMENT ON COLUMN aeneas.annotation.state IS 'done, skipped or failed.';
 COMMENT ON COLUMN aeneas.annotation.reason IS 'Why the record was skipped or failed.';
 COMMENT ON COLUMN aeneas.annotation.in_training IS 'Whether the model learned from this text.';
+COMMENT ON COLUMN aeneas.annotation.corpus_version IS 'Of the evidence that was weighed, if any.';
 
 
 CREATE TABLE aeneas.date_result (

@@ -2,7 +2,7 @@
 
 CREATE VIEW aeneas.current_annotation AS
 SELECT a.inscription_id, a.model_id, i.source, i.identifier, m.name AS model, m.role,
-    a.revision, a.state, a.reason, a.in_training
+    a.revision, a.state, a.reason, a.in_training, a.corpus_version
 FROM aeneas.annotation a
 JOIN aeneas.inscription i ON i.id = a.inscription_id AND i.revision = a.revision
 JOIN aeneas.model m ON m.id = a.model_id;
@@ -12,7 +12,7 @@ COMMENT ON VIEW aeneas.current_annotation IS
 
 CREATE VIEW aeneas.annotations AS
 SELECT i.source, i.identifier, coalesce(a.state, 'waiting') AS state, a.reason, a.annotated_at,
-    a.in_training, m.name AS model, i.id AS inscription_id
+    a.in_training, a.corpus_version, m.name AS model, i.id AS inscription_id
 FROM aeneas.inscription i
 LEFT JOIN aeneas.model m ON m.role = 'active'
 LEFT JOIN aeneas.annotation a
@@ -22,6 +22,8 @@ COMMENT ON COLUMN aeneas.annotations.state IS 'waiting, done, skipped or failed.
 COMMENT ON COLUMN aeneas.annotations.reason IS 'Why the record was skipped or failed.';
 COMMENT ON COLUMN aeneas.annotations.in_training IS
     'The model learned from this text, so its results may be memory rather than judgement.';
+COMMENT ON COLUMN aeneas.annotations.corpus_version IS
+    'The version in aeneas.corpus whose evidence the results rest on.';
 
 
 CREATE VIEW aeneas.dates AS

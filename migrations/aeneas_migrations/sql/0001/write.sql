@@ -7,8 +7,9 @@ BEGIN
     USING jsonb_to_recordset(results) r (inscription_id bigint, model_id integer)
     WHERE a.inscription_id = r.inscription_id AND a.model_id = r.model_id;
 
-    INSERT INTO aeneas.annotation (inscription_id, model_id, revision, state, reason, in_training)
-    SELECT inscription_id, model_id, revision, state, reason, in_training IS TRUE
+    INSERT INTO aeneas.annotation
+        (inscription_id, model_id, revision, state, reason, in_training, corpus_version)
+    SELECT inscription_id, model_id, revision, state, reason, in_training IS TRUE, corpus_version
     FROM jsonb_populate_recordset(NULL::aeneas.annotation, results);
 
     UPDATE aeneas.inscription i SET text = r.text

@@ -1,0 +1,137 @@
+"""Tests of what an editor asserts. Doubt needs a rival: an unlikely reading alone raises none."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from aeneas_model import decades
+from aeneas_model.decades import Floats
+from aeneas_model.evidence.concordance import ALPHABET
+from aeneas_model.evidence.kinship import Kinship
+from aeneas_model.judge import rank_readings
+from aeneas_model.model import Model
+from aeneas_model.restoration.questions import LONGEST_GAP, Gap, Question, Reading, Search
+
+_SEARCH = Search(readings=4, beam_width=6, least_probability=0.002)
+_PIECE = re.compile(r"\S(?:.{0,12}\S)?(?!\S)|\S+")  # whole words, of 14 characters if they allow
+_SURROUNDINGS = 62  # characters that the network sees around a piece
+_MISFIT = 0.4  # a rival's weight for each letter by which it misses the room that the editor saw
+_UNATTESTED = 0.3  # the weight of a rival that no stone has
+_DATE_LENIENCY = 50  # years on each side of a catalogued range
+
+# The editor's choice is credited with at least this, so that rarity is not held against it.
+_BENEFIT_OF_DOUBT = 0.005
+_FLAG_ODDS = 60  # the odds on the rival that make a score of a half
+
+
+@dataclass(frozen=True)
+class Doubt:
+    score: float  # from 0 to 1
+    rival: str | None
+    rival_probability: float
+    own_probability: float
+    attested_in: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Supplemented:
+    text: str
+    supplements: Sequence[tuple[int, int]]  # as slices of the text
+    kinship: Kinship
+
+
+def doubt_supplements(critic: Model, texts: Sequence[Supplemented]) -> list[list[Doubt]]:
+    """Hides each supplement, a long one piece by piece, and weighs it against the best rival.
+
+    The critic must not have learned from supplements, or it would only hear its own echo.
+    """
+    pieces = [[list(_pieces(one.text, *span)) for span in one.supplements] for one in texts]
+    asked = [
+        (_hide(one.text, piece), one.kinship)
+        for one, supplements in zip(texts, pieces, strict=True)
+        for own in supplements
+        for piece in own
+    ]
+    answers = iter(rank_readings(critic, asked, _SEARCH))
+    return [
+        [
+            max(
+                (
+                    _doubt_piece(one.text, slice(*span), piece, readings)
+                    for piece, readings in zip(own, islice(answers, len(own)), strict=True)
+                ),
+                key=lambda doubt: doubt.score,
+                default=Doubt(0, None, 0, 0),
+            )
+            for span, own in zip(one.supplements, supplements, strict=True)
+        ]
+        for one, supplements in zip(texts, pieces, strict=True)
+    ]
+
+
+def doubt_date(shares: Floats, not_before: int, not_after: int) -> Doubt:
+    """The catalogued range against the likeliest other period that is as long."""
+    first, end = decades.touched(not_before - _DATE_LENIENCY, not_after + _DATE_LENIENCY)
+    own = float(shares[first:end].sum())
+    elsewhere = shares.copy()
+    elsewhere[first:end] = 0
+    rival = float(np.convolve(elsewhere, np.ones(max(end - first, 1))).max())
+    period = "{} to {}".format(*decades.interval(shares))
+    return Doubt(_score(rival, own), period, rival, own)
+
+
+def doubt_province(shares: Floats, names: Sequence[str], catalogued: str) -> Doubt:
+    own = names.index(catalogued)
+    rival = next(index for index in np.argsort(-shares) if index != own)
+    odds = float(shares[rival]), float(shares[own])
+    return Doubt(_score(*odds), names[rival], *odds)
+
+
+def _score(rival: float, own: float) -> float:
+    return rival / (rival + _FLAG_ODDS * (own + _BENEFIT_OF_DOUBT))
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[slice]:
+    for found in _PIECE.finditer(text, start, end):
+        if len(found[0]) <= LONGEST_GAP:
+            yield slice(*found.span())
+
+
+def _hide(text: str, piece: slice) -> Question:
+    before, after = (
+        text[max(piece.start - _SURROUNDINGS, 0) : piece.start],
+        text[piece.stop : piece.stop + _SURROUNDINGS],
+    )
+    before = before[max(len(before) - max(_SURROUNDINGS // 2, _SURROUNDINGS - len(after)), 0) :]
+    after = after[: _SURROUNDINGS - len(before)]
+    length = piece.stop - piece.start
+    margin = 1 + length // 5
+    gap = Gap(
+        len(before),
+        len(before) + 1,
+        counted=False,
+        shortest=max(length - margin, 1),
+        longest=length + margin,
+        given=text[piece],
+    )
+    return Question(f"{before}#{after}", (gap,))
+
+
+def _doubt_piece(text: str, whole: slice, piece: slice, readings: Sequence[Reading]) -> Doubt:
+    printed = ALPHABET.as_cut(text[piece])
+    rivals = {ALPHABET.as_cut(reading.letters[0]): reading for reading in readings}
+    own = rivals.pop(printed, None)
+    if own is None or not rivals:
+        return Doubt(0, None, 0, own.probability if own else 0)
+
+    def weight(reading: Reading) -> float:
+        fit = _MISFIT ** abs(len(reading.letters[0]) - len(printed))
+        return reading.probability * fit * (1 if reading.attested_in else _UNATTESTED)
+
+    best = max(rivals.values(), key=weight)
+    rival = text[whole.start : piece.start] + best.letters[0] + text[piece.stop : whole.stop]
+    score = _score(weight(best), own.probability)
+    return Doubt(score, rival, best.probability, own.probability, best.attested_in)

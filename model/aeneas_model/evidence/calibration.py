@@ -1,0 +1,60 @@
+"""How far to trust the network, and how far the corpus. The arrays may be NumPy's or JAX's."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassWeights:
+    """For dates, or for provinces."""
+
+    trust: tuple[float, ...]  # in each opinion: the network's, then the lexicon's
+    offsets: tuple[float, ...]  # for each class
+    signs: tuple[float, ...]  # for each of a kinship's
+    # The model has read much of the corpus, so the more that says, the less each opinion adds.
+    overlap: tuple[float, ...]
+
+    def logits(self, opinions: Any) -> Any:
+        """From [..., opinions, classes] log-probabilities."""
+        return _like(opinions, self.trust) @ opinions + _like(opinions, self.offsets)
+
+    def logits_given(self, opinions: Any, signs: Any) -> Any:
+        """The same, with the corpus's [..., SIGNS, classes]."""
+        xp = signs.__array_namespace__()
+        strength = xp.tanh(4 * signs.std(axis=-1).mean(axis=-1, keepdims=True))
+        heard = _like(signs, self.signs) @ signs + strength * (
+            _like(signs, self.overlap) @ opinions
+        )
+        return self.logits(opinions) + heard
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingWeights:
+    sharpness: float
+    unlisted: float  # added to the logit of all the readings that the search did not reach
+    # A perceptron from what the corpus has for a reading to what that adds to its logit.
+    hidden: tuple[tuple[float, ...], ...]  # [inputs + 1, H], the bias last
+    output: tuple[float, ...]  # [H + 1]
+
+    def logits(self, log_probabilities: Any, inputs: Any, supported: Any) -> Any:
+        """For [..., N + 1] readings, of which the last stands for all that are unlisted."""
+        xp = inputs.__array_namespace__()
+        hidden, output = _like(inputs, self.hidden), _like(inputs, self.output)
+        bonus = xp.tanh(inputs @ hidden[:-1] + hidden[-1]) @ output[:-1] + output[-1]
+        is_last = np.arange(supported.shape[-1]) == supported.shape[-1] - 1
+        return self.sharpness * log_probabilities + supported * bonus + is_last * self.unlisted
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calibration:
+    """Fitted on validation texts. Without one, a model's probabilities are its network's."""
+
+    date: ClassWeights | None = None
+    province: ClassWeights | None = None
+    readings: ReadingWeights | None = None
+
+
+def _like(array: Any, weights: Any) -> Any:
+    return array.__array_namespace__().asarray(weights, dtype=np.float32)
