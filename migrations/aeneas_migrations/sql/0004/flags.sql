@@ -22,7 +22,9 @@ FROM aeneas.check_result c
 JOIN aeneas.threshold t ON t.kind = c.kind AND c.score >= t.score
 JOIN aeneas.annotation a USING (inscription_id, model_id)
 JOIN aeneas.inscription i ON i.id = a.inscription_id AND i.revision = a.revision
-LEFT JOIN aeneas.standing_decision d ON d.question = aeneas.question_key(i, c.kind, c.edition_start)
+-- The key implies the names, but with them a plan can start from the decisions, or spare the hash.
+LEFT JOIN aeneas.standing_decision d ON d.source = i.source AND d.identifier = i.identifier
+    AND d.question = aeneas.question_key(i, c.kind, c.edition_start)
 WHERE c.model_id = (SELECT id FROM aeneas.model WHERE role = 'active')
     AND c.score >= (SELECT min(score) FROM aeneas.threshold);
 COMMENT ON VIEW aeneas.flags IS 'Those of aeneas.checks whose score reaches aeneas.threshold.';

@@ -19,3 +19,5 @@ COMMENT ON FUNCTION aeneas.words_of IS 'The words of a record, both expanded and
 -- A plain INSERT leaves the text to a worker, and so pays nothing for this index.
 CREATE INDEX inscription_words_idx ON aeneas.inscription USING gin (aeneas.words_of(leiden, text))
     WHERE text IS NOT NULL;
+
+CREATE INDEX inscription_source_idx ON aeneas.inscription (source);
