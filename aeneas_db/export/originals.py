@@ -38,7 +38,8 @@ class Originals:
 
     def __init__(self, db: Connection, digests: Iterable[bytes]) -> None:
         self._db = db
-        self._small = dict(db.execute(_SMALL, {"digests": list(digests)}).tuples().all())
+        small = db.execute(_SMALL, {"digests": list(digests)})
+        self._small: dict[bytes, bytes] = {row.digest: row.content for row in small}
 
     def __getitem__(self, digest: bytes) -> bytes:
         return self._small.get(digest) or b"".join(self._db.scalars(_PARTS, {"digest": digest}))

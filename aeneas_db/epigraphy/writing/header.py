@@ -93,7 +93,7 @@ def with_entries(source: Source, changes: list[Change], declared: set[str]) -> S
 
     `declared` holds the file's identifiers. An author who is not among them is added.
     """
-    header = _first(source, "{*}teiHeader")
+    header = _first(source, ".//{*}teiHeader")
     if header is None or not changes:  # an edition on its own has nowhere to keep them
         return source
     entries = [_entry(change, header, declared) for change in changes]

@@ -17,6 +17,7 @@ from aeneas_db.epigraphy.writing.changes import Reading, parts_words
 
 _LOSSES = (Kind.GAP, Kind.LOSS, Kind.EDGE)
 _BRACKETS = (Kind.OPEN, Kind.CLOSE, Kind.ERASURE_OPEN, Kind.ERASURE_CLOSE)
+_WORD = re.compile(r"\S+")
 _LETTER = re.compile(r".[\u0300-\u036f]*")
 _NUMERAL = re.compile("m*(c[md]|d?c{0,4})(x[cl]|l?x{0,4})(i[xv]|v?i{0,4})")
 _SMALL_NUMERAL = re.compile("[ivxl]{2,}")  # `di`, `cl` and `v` are as often words
@@ -81,23 +82,19 @@ class Plan:
 
     def _reword(self) -> None:
         start, end, _ = self.reading
-        words = [
-            word.span() for word in re.compile(r"\S+").finditer(self.text.characters, start, end)
-        ]
-        new = self.reading.fitted(self.text)
-        compared = (
-            self._in_context(each).split(" ") for each in (self.text.characters[start:end], new)
-        )
-        for action, first, last, *taken in SequenceMatcher(None, *compared, False).get_opcodes():
+        words = [word.span() for word in _WORD.finditer(self.text.characters, start, end)]
+        old, new = self.text.characters[start:end], self.reading.fitted(self.text)
+        matcher = SequenceMatcher(a=self._in_context(old), b=self._in_context(new), autojunk=False)
+        for action, first, last, *taken in matcher.get_opcodes():
             if action != "equal":
                 self._change_words(words, first, last, new.split(" ")[slice(*taken)])
         self._settle_doubts(self.text.origins[start], self._letter(end - 1)[1])
 
-    def _in_context(self, letters: str) -> str:
-        """So that a word that begins or ends outside the reading matches only its like."""
+    def _in_context(self, letters: str) -> list[str]:
+        """The words, such that one that begins or ends outside the reading equals only its like."""
         before = "" if parts_words(self.text, self.reading.start - 1) else _JOINED
         after = "" if parts_words(self.text, self.reading.end) else _JOINED
-        return f"{before}{letters}{after}"
+        return f"{before}{letters}{after}".split(" ")
 
     def _change_words(self, words: list[Span], first: int, last: int, new: list[str]) -> None:
         if first == last:
@@ -182,7 +179,7 @@ class Plan:
     def _cased(self, letters: str, start: int, end: int) -> str:
         """Capitals for numerals, and where the words in characters `start` to `end` had them."""
         characters, origins = self.text.characters, self.text.origins
-        old = re.compile(r"\S+").finditer(characters, start, end)
+        old = _WORD.finditer(characters, start, end)
         capitals = [self.edition[origins[word.start()]].isupper() for word in old]
         words = letters.split(" ")
         before = characters[:start].rpartition(" ")[2] if start < end else ""
