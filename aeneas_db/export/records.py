@@ -29,13 +29,13 @@ _ACCEPTED = text("""
 """)
 # A gap that an editor chose to keep open has been reviewed.
 _UNREVIEWED = text("""
-    SELECT i.id, 'gap', g.hypotheses[1], '', a.model, a.annotated_at,
+    SELECT i.id, 'gap', g.hypotheses[1], '', m.name, a.annotated_at,
         edition_start - 1, edition_start - 1 + edition_length, NULL, false
-    FROM aeneas.inscription i
-    JOIN aeneas.annotations a ON a.inscription_id = i.id AND a.state = 'done'
-    JOIN aeneas.model m ON m.name = a.model
-    JOIN aeneas.gap_result g ON g.inscription_id = i.id AND g.model_id = m.id
-    WHERE i.id = ANY (:ids) AND btrim(g.hypotheses[1]) <> '' AND NOT EXISTS (
+    FROM aeneas.gap_result g
+    JOIN aeneas.annotation a USING (inscription_id, model_id)
+    JOIN aeneas.inscription i ON i.id = a.inscription_id AND i.revision = a.revision
+    JOIN aeneas.model m ON m.id = a.model_id AND m.role = 'active'
+    WHERE g.inscription_id = ANY (:ids) AND btrim(g.hypotheses[1]) <> '' AND NOT EXISTS (
         SELECT FROM aeneas.standing_decision
         WHERE question = aeneas.question_key(i, 'gap', g.edition_start) AND decision <> 'deferred'
     )

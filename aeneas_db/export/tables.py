@@ -102,17 +102,16 @@ def _entries(
     db: Connection, selection: Selection, results: str, tally: Tally
 ) -> Iterator[tuple[Record, Entry]]:
     for records in in_batches(db, _QUERY.format(results=results), selection):
-        changes = changes_to(db, records, selection)
+        by_record = changes_to(db, records, selection)
         for record in records:
-            entry, failures = _entry(record, [c for c in changes[record.id] if c.reviewed])
+            changes = by_record[record.id]
+            entry, failures = _entry(record, [change for change in changes if change.reviewed])
             if selection.unreviewed:
                 # Apart from `leiden`, so that importing the file takes no guess for an edition.
-                entry["unreviewed_leiden"], others = revise_leiden(
-                    record.leiden, changes[record.id]
-                )
+                entry["unreviewed_leiden"], others = revise_leiden(record.leiden, changes)
                 failures += (failure for failure in others if not failure.change.reviewed)
             yield record, entry
-            tally.written(record, changes[record.id], failures)
+            tally.written(record, changes, failures)
 
 
 def _entry(record: Record, accepted: list[Change]) -> tuple[Entry, list[Failure]]:

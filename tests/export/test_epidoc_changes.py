@@ -109,6 +109,7 @@ def test_only_the_machines_letters_are_marked_as_its_own():
     ("content", "old", "cause"),
     [
         (tei(lost(f"<name>Iul{GAP}</name>")), "#", "not part of it"),
+        (tei(f"<div><lb/>a{GAP}</div><div><lb/>{GAP}b</div>"), "#", "one part of the text"),
         ("<!DOCTYPE TEI [<!ENTITY a 'am'>]>" + tei(f"vot{lost('&a;')}"), "am", "cannot be found"),
         (
             "<!DOCTYPE TEI [<!ENTITY a '<lb/>'>]>" + tei(f"&a;{lost('am')}"),
@@ -153,6 +154,16 @@ def test_where_edh_disagrees_with_itself_the_file_is_left(markup):
     revised, causes = revise(original, ("am", "um"), ("o", "a"))
     assert revised == original.encode()
     assert ["markup and the Leiden comment" in cause for cause in causes] == [True, True]
+
+
+def test_leiden_left_in_edhs_markup_hinders_only_a_change_at_its_place():
+    markup = f"{lost('f(ilius)')} <lb/>vot{lost('am')}"
+    original = tei(markup, authority=EDH, comment="<!-- [f(ilius)] / vot[am] -->")
+    revised, causes = revise(original, ("am", "um"))
+    assert (read_epidoc(revised)[0].leiden, causes) == ("[f(ilius)] / vot[um]", [])
+    assert edition_of(revised) == f"{lost('f(ilius)')} <lb/>vot{accepted('um')}"
+    revised, [cause] = revise(original, ("f", "l"))
+    assert (revised, "disagree at its place" in cause) == (original.encode(), True)
 
 
 def test_members_of_a_corpus_change_apart_and_declare_their_editor_once():

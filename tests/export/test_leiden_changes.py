@@ -61,11 +61,11 @@ def test_changes_side_by_side_all_keep_their_places():
     assert revise_leiden(leiden, changes) == ("Iul[iana quae tulit] annos [XX] h s e", [])
 
 
-def test_an_unreviewed_reading_is_marked_and_reads_as_doubtful():
-    leiden = "votum [- - -] merito"
+def test_an_unreviewed_reading_is_marked_apart_from_the_editors():
+    leiden = "[votum - - - merito]"
     revised, _ = revise_leiden(leiden, [change(leiden, "#", "solvit", reviewed=False)])
-    assert revised == "votum [solvit?(:machine)] merito"
-    assert read_leiden(revised).supplements[0].doubtful
+    assert revised == "[votum] [solvit?(:machine)] [merito]"
+    assert [each.doubtful for each in read_leiden(revised).supplements] == [False, True, False]
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,8 @@ def test_any_changes_read_back_alike_from_leiden_and_from_epidoc(leiden, data):
     for run in reversed([run for run in runs if data.draw(st.booleans())]):
         old, reading = text.characters[run.start : run.end], " ".join(data.draw(readings))
         alike = [each for each in runs if text.characters[each.start : each.end] == old]
-        changes.append(change(leiden, old, reading, nth=alike.index(run)))
+        reviewed = old[0].isalpha() or data.draw(st.booleans())
+        changes.append(change(leiden, old, reading, nth=alike.index(run), reviewed=reviewed))
         form = {"start": "# {}", "end": "{} #"}.get(getattr(run, "kind", ""), "{}")
         expected[run.start : run.end] = form.format(reading)
 

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from aeneas_db.epigraphy.epidoc import _source_of_export
 from aeneas_db.epigraphy.header import Header
+from aeneas_db.epigraphy.leiden import read_leiden
 from aeneas_db.epigraphy.text import Text
 from aeneas_db.epigraphy.writing.changes import Reading, lettering, parts_words
 from aeneas_db.epigraphy.writing.edition import Edition
@@ -14,6 +15,8 @@ from aeneas_db.epigraphy.writing.edits import Edit
 from aeneas_db.errors import AeneasError
 
 _AS_READ = re.compile(r"\S|(?<=\S)\s+(?=\S)")  # the reader makes one space of several
+# The reader sets Leiden's marks in full width where they are only text.
+_AS_MARKS = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 
 
 class DisagreementError(AeneasError):
@@ -25,23 +28,40 @@ def is_source_of(edition: Edition) -> bool:
     return bool(Header(edition.source.root).catalogue and _source_of_export(edition.divisions[0]))
 
 
-def in_markup(reading: Reading, comment: Text, markup: Text) -> Reading:
+def in_markup(reading: Reading, comment: Text, edition: Edition) -> Reading:
     """A reading of the comment's text as one of the markup's.
 
     The two must have the same letters throughout, and the same supplement or loss at this place.
-    They may differ in how they note other losses.
+    Elsewhere they may note losses differently, and the markup may have Leiden left in it as text.
     """
-    if _letters(comment.characters) != _letters(markup.characters):
+    meant = read_leiden(edition.leiden.translate(_AS_MARKS))
+    if _letters(comment.characters) != _letters(meant.characters):
         raise DisagreementError("the markup and the Leiden comment have different letters")
     old = lettering(comment)[reading.start : reading.end]
     preceding = len(_letters(comment.characters[: reading.start]))
-    ours, theirs = (_places(text, old, preceding) for text in (comment, markup))
-    if len(ours) != len(theirs):
-        raise DisagreementError("the markup and the Leiden comment disagree at its place")
-    start = theirs[ours.index(reading.start)]
+    ours, theirs = (_places(text, old, preceding) for text in (comment, meant))
+    if len(ours) == len(theirs):
+        at = theirs[ours.index(reading.start)]
+        text, wanted = edition.text, _stretch(meant, at, len(old))
+        for start, origin in enumerate(text.origins):
+            if origin == meant.origins[at] and _stretch(text, start, len(old)) == wanted:
+                return Reading(start, start + len(old), _spaced(reading, comment))
+    raise DisagreementError("the markup and the Leiden comment disagree at its place")
+
+
+def _stretch(text: Text, start: int, length: int) -> object:
+    """Some characters, and the place of the letter that goes on from them, if one does."""
+    end = start + length
+    following = text.origins[end] if text.characters[end : end + 1].isalpha() else None
+    return lettering(text)[start:end], following
+
+
+def _spaced(reading: Reading, comment: Text) -> str:
+    """The markup often lacks the spaces that the comment has around a gap."""
+    if reading.lacuna(comment) is None:
+        return reading.letters
     before, after = (" " * parts_words(comment, at) for at in (reading.start - 1, reading.end))
-    letters = before + reading.letters + after if reading.lacuna(comment) else reading.letters
-    return Reading(start, start + len(old), letters)
+    return before + reading.letters + after
 
 
 def _places(text: Text, old: list[str], preceding: int) -> list[int]:

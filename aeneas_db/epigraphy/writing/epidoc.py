@@ -117,7 +117,7 @@ def _with_reading(source: Source, reading: Reading, change: Change) -> Source:
     if not comment.is_source_of(edition):
         source = edition.with_reading(reading, header.credit(change)).source
     else:
-        counterpart = comment.in_markup(reading, text, edition.text)
+        counterpart = comment.in_markup(reading, text, edition)
         revised = with_reading(leiden, reading, reviewed=change.reviewed)
         edition = edition.with_reading(counterpart, header.credit(change))
         source = edition.source.edited([comment.rewritten(edition, leiden, revised)])

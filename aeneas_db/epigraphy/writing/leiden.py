@@ -63,6 +63,8 @@ def _spliced(plan: Plan, splice: Splice, reviewed: bool) -> Edit:
     closed = sum(kind is Kind.CLOSE and first < start for kind, first, _ in plan.tokens)
     if letters and opened == closed:
         letters = f"[{letters}]"
+    elif letters and not reviewed:  # in brackets apart from the editor's
+        letters = f"][{letters}]["
     # A bracket among the old letters may have its partner beyond them.
     marks = (plan.edition[first:last] for _, first, last in plan.tokens if start <= first < end)
     return Edit(start, end, letters + "".join(filter(_PAIRED.fullmatch, marks)))
@@ -95,7 +97,7 @@ def _tidied(edition: str, edits: list[Edit]) -> str:
     changed = apply_edits(edition, edits).removeprefix(before).removesuffix(after)
     for pattern, replacement in _TIDYING:
         changed = pattern.sub(replacement, changed)
-    return before + changed + after
+    return (before + changed + after).strip()
 
 
 def _count_lines(edition: str) -> int:

@@ -14,6 +14,7 @@ from aeneas_db.epigraphy.brackets import pair_brackets
 from aeneas_db.epigraphy.text import LOST_STRETCH, Lacuna, LacunaKind, Text
 from aeneas_db.epigraphy.tokens import Kind, Token, tokenize
 from aeneas_db.epigraphy.writing.changes import Reading, parts_words
+from aeneas_db.errors import AeneasError
 
 _LOSSES = (Kind.GAP, Kind.LOSS, Kind.EDGE)
 _BRACKETS = (Kind.OPEN, Kind.CLOSE, Kind.ERASURE_OPEN, Kind.ERASURE_CLOSE)
@@ -64,13 +65,11 @@ class Plan:
         ]
         letters = self._cased(self.reading.fitted(self.text), lacuna.start, lacuna.end)
         if lacuna.kind is LacunaKind.START:
-            start, end = marks[-1]
-            letters = letters.removeprefix(LOST_STRETCH)
-            self.splices.append(Splice(end, end, letters if start < end else letters.lstrip()))
+            _, at = marks[-1]
+            self.splices.append(Splice(at, at, letters.removeprefix(LOST_STRETCH)))
         elif lacuna.kind is LacunaKind.END:
-            start, end = marks[0]
-            letters = letters.removesuffix(LOST_STRETCH)
-            self.splices.append(Splice(start, start, letters if start < end else letters.rstrip()))
+            at, _ = marks[0]
+            self.splices.append(Splice(at, at, letters.removesuffix(LOST_STRETCH)))
         else:
             self._spread(letters, marks, lacuna.start, lacuna.end)
             self._settle_doubts(marks[0][0], marks[-1][1])
@@ -158,7 +157,7 @@ class Plan:
             if spaces and not was_in_word:
                 cut = min((at in (0, len(letters)), abs(at - cut), at) for at in spaces)[2]
             if (cut not in spaces) != was_in_word:
-                self.breaks.append(Break(last, following, not was_in_word))
+                self._rebreak(last, following, in_word=not was_in_word)
             self.splices.append(Splice(first, last, letters[done:cut].rstrip()))
             done = cut + letters.startswith(" ", cut)
         self.splices.append(Splice(*lines[-1], letters[done:]))
@@ -170,7 +169,12 @@ class Plan:
     def _part_words(self, start: int, end: int) -> None:
         """A space at a reading's end also changes a line break beside it."""
         if bisect_left(self._line_ends, start) < bisect_left(self._line_ends, end):
-            self.breaks.append(Break(start, end, in_word=False))
+            self._rebreak(start, end, in_word=False)
+
+    def _rebreak(self, start: int, end: int, *, in_word: bool) -> None:
+        if any(token.kind is Kind.PART and start <= token.start < end for token in self.tokens):
+            raise AeneasError("it would run a word from one part of the text into the next")
+        self.breaks.append(Break(start, end, in_word))
 
     def _joins_word(self, start: int, end: int) -> bool:
         kinds = {token.kind for token in self.tokens if start <= token.start < end}
