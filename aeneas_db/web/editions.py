@@ -11,6 +11,7 @@ from aeneas_db.store.decisions import Question
 
 _SHADES = 5  # as in site.css
 _LEAD, _EXCERPT = 110, 320  # characters before an excerpt's first mark, and in all
+_BESIDE = 22  # characters on each side of a hypothesis
 _TELLING_LETTERS = 5  # a shorter word is marked as shared only together with its neighbour
 _SPELLING = str.maketrans("vj", "ui")
 _WORD = re.compile(r"\S+")
@@ -54,6 +55,16 @@ def lines(leiden: str, questions: Iterable[Question]) -> list[Line]:
 def around(leiden: str, question: Question) -> list[Run]:
     """The neighbourhood of a supplement, or the start of the edition."""
     return _excerpt(leiden, [mark._replace(question=None) for mark in _places([question])])
+
+
+def beside(normal: str, start: int, end: int) -> tuple[str, str]:
+    """The few whole words of the normal text on either side of a gap, without brackets."""
+    before, after = (re.sub(r"[][]", "", side) for side in (normal[:start], normal[end:]))
+    if len(before) > _BESIDE:
+        before = before[-_BESIDE:].split(" ", 1)[-1]
+    if len(after) > _BESIDE:
+        after = after[:_BESIDE].rsplit(" ", 1)[0]
+    return before, after
 
 
 def sharing(leiden: str, other: str) -> list[Run]:
