@@ -8,6 +8,7 @@ from functools import cached_property
 from rapidfuzz.distance import Indel, LCSseq, Levenshtein
 
 MIN_EXTANT_LETTERS = 10  # with fewer, only a catalogue can say that two texts are one
+MIN_RESTORED_TEXT = 20  # letters; in a text restored to this length, half as many will do
 LETTERS_PER_SLIP = 20  # how often two editors may read a letter differently
 CONTRADICTION = 10  # another name or number, in slips
 MIN_LATIN_LETTERS = 25  # enough to know a bilingual text by, since some editors omit the Greek
@@ -42,6 +43,12 @@ class Wording:
         self.letters = self._folded.translate(_NOT_LETTERS)
         self.extant = _SUPPLEMENT.sub("", self._folded).translate(_NOT_LETTERS)
 
+    @property
+    def is_telling(self) -> bool:
+        """Whether there is enough of the text to know it by."""
+        halved = len(self.letters) >= MIN_RESTORED_TEXT
+        return len(self.extant) >= (MIN_EXTANT_LETTERS // 2 if halved else MIN_EXTANT_LETTERS)
+
     @cached_property
     def words(self) -> list[str]:
         return _SUPPLEMENT.sub(r"\1", self._folded).split()
@@ -64,7 +71,8 @@ def likeness(one: Wording, other: Wording, evidence: Evidence, one_source: bool)
         return None
     # Editors restore more or less, and see more or less of the stone.
     extant = Indel.normalized_similarity(one.extant, other.extant) if one.extant else 0.0
-    similarity = max(extant, Indel.normalized_similarity(one.letters, other.letters))
+    restored = Indel.normalized_similarity(one.letters, other.letters)
+    similarity = max(extant, restored)
     size = min(len(one.extant), len(other.extant))
     slips = size / LETTERS_PER_SLIP
 
@@ -72,8 +80,10 @@ def likeness(one: Wording, other: Wording, evidence: Evidence, one_source: bool)
         alike = similarity >= 0.6
     elif evidence is Evidence.TM and not one_source:
         alike = similarity >= 0.75 and _discrepancy(one, other) <= slips + CONTRADICTION
-    elif size < MIN_EXTANT_LETTERS or similarity < 0.75 or extant < 0.5:
+    elif not (one.is_telling and other.is_telling) or similarity < 0.75 or extant < 0.5:
         alike = False  # copies of one text are broken in other places
+    elif size < MIN_EXTANT_LETTERS:
+        alike = extant >= 0.9 and restored >= 0.85 and not _discrepancy(one, other)
     elif size >= MIN_LINED_LETTERS and _same_layout(one, other):
         alike = _discrepancy(one, other, excused=MISREAD_LETTERS) <= slips
     else:

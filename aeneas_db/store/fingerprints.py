@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from aeneas_db.epigraphy.likeness import MIN_EXTANT_LETTERS, Wording
+from aeneas_db.epigraphy.likeness import Wording
 
 # Stored keys depend on all of these: a change needs a migration that unlinks every record.
 SHINGLE_BYTES = 4
@@ -16,7 +16,7 @@ ROWS_PER_BAND = 3  # texts that share half their shingles meet in some band nine
 
 def text_keys(wording: Wording) -> set[int]:
     """The bands of the text's MinHash signature."""
-    if len(wording.extant) < MIN_EXTANT_LETTERS:
+    if not wording.is_telling:
         return set()
     letters = wording.letters.encode()
     minhash = _empty_minhash().copy()

@@ -70,6 +70,14 @@ def test_the_same_layout_excuses_a_misreading_but_not_another_person(one, other,
     assert bool(likeness(*wordings, Evidence.TEXT, one_source=False)) is alike
 
 
+def test_a_scrap_is_known_by_its_letters_and_its_restoration_together():
+    scrap = "# [l sempronius ce]ler proc [augusti] #"
+    assert compare(scrap, scrap.replace("augusti", "aug")) == 1
+    assert not compare(scrap, "# [l sempro]nius cel[er proc augusti] #")
+    assert not compare(scrap, "# [tiberius claudius ga]ler proc[ulus fecit] #")
+    assert not compare("#ler proc #", "#ler proc #")
+
+
 def test_a_bilingual_text_is_known_by_its_latin_if_it_has_enough():
     assert compare(EPITAPH, f"{EPITAPH} λ ιουλιω σεκου[νδω αιλ]ια πριμα μνημης χαριν") == 1
     assert not compare("dis manibus ιουλια πριμα", "dis manibus αυρηλιος ερμης")
