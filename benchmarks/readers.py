@@ -5,8 +5,6 @@ Each EDH file holds its text twice: as Leiden in a comment, and as EpiDoc made f
     AENEAS_CORPORA=FOLDER python benchmarks/readers.py
 """
 
-import csv
-import io
 import os
 import re
 import tarfile
@@ -22,6 +20,8 @@ from aeneas_db.epigraphy.rendering import render
 from aeneas_db.epigraphy.scripts import plain_letters
 from aeneas_db.epigraphy.tei import Element
 from aeneas_db.epigraphy.text import Text
+from aeneas_db.sources.reading import read_paths
+from aeneas_db.sources.records import Record
 
 LEIDEN_MARK = re.compile(r"[][()<>{}#$&|@=?/-]")
 GAP_WITH_SPACES = re.compile(r" ?([-#]) ?")
@@ -102,11 +102,9 @@ def measure_edh(archive: Path) -> None:
 
 def measure_edcs(archive: Path) -> None:
     verdicts = defaultdict(list)
-    csv.field_size_limit(1 << 24)
-    for content in files(archive, ".tsv"):
-        for row in csv.DictReader(io.StringIO(content.decode(), newline=""), delimiter="\t"):
-            if row["inscription"]:
-                verdicts[verdict(read_leiden(row["inscription"]))].append(row["EDCS-ID"])
+    for item in read_paths([archive]):
+        if isinstance(item, Record) and item.leiden:
+            verdicts[verdict(read_leiden(item.leiden))].append(item.identifier)
     report("EDCS", verdicts)
 
 
