@@ -1,7 +1,11 @@
-"""Running a compiled function over texts of any length, in a small fixed set of shapes."""
+"""Running a compiled function over texts of any length, in a small fixed set of shapes.
+
+A text's shape depends on its own length alone, so its results do not depend on its company.
+"""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
@@ -10,16 +14,18 @@ from numpy.typing import NDArray
 
 from aeneas_model.alphabet import PADDING, Tokens
 
-LENGTHS = (32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768)
+# Each length is compiled once. More of them waste less on padding, which pays in long work.
+FEW_LENGTHS = (40, 64, 88, 128, 176, 256, 384, 544, 768)
+MANY_LENGTHS = (32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768)
 
 
-def padded_length(length: int) -> int:
-    return LENGTHS[bisect_left(LENGTHS, length)]
+def padded_length(length: int, lengths: Sequence[int]) -> int:
+    return lengths[bisect_left(lengths, length)]
 
 
 def tokens_per_batch() -> int:
     # A CPU is at its best while activations fit its cache; an accelerator wants far more.
-    return 512 if jax.default_backend() == "cpu" else 16_384
+    return 528 if jax.default_backend() == "cpu" else 16_384
 
 
 def stack(arrays: Sequence[NDArray[Any]], shape: tuple[int, ...]) -> NDArray[Any]:
@@ -34,27 +40,23 @@ def map_batched(
     function: Callable[..., Sequence[jax.Array]],
     texts: Sequence[Tokens],
     *extras: Sequence[NDArray[Any]],
+    lengths: Sequence[int] = FEW_LENGTHS,
 ) -> list[tuple[NDArray[Any], ...]]:
     """Each text's row of each output of `function(tokens, *extras)`, in the texts' order.
 
     An extra holds one array for each text, all of one shape. Rows keep their padding.
     """
+    buckets = defaultdict(list)
+    for index, text in enumerate(texts):
+        buckets[padded_length(len(text), lengths)].append(index)
     outputs: list[tuple[NDArray[Any], ...]] = [()] * len(texts)
-    for members, rows, length in _plan([len(text) for text in texts]):
-        tokens = stack([texts[i] for i in members], (rows, length))
-        others = [stack([extra[i] for i in members], (rows, *extra[0].shape)) for extra in extras]
-        arrays = [np.asarray(array) for array in function(tokens, *others)]
-        for row, member in enumerate(members):
-            outputs[member] = tuple(array[row] for array in arrays)
+    for length, bucket in buckets.items():
+        rows = max(tokens_per_batch() // length, 1)
+        for start in range(0, len(bucket), rows):
+            members = bucket[start : start + rows]
+            tokens = stack([texts[i] for i in members], (rows, length))
+            others = [stack([e[i] for i in members], (rows, *e[0].shape)) for e in extras]
+            arrays = [np.asarray(array) for array in function(tokens, *others)]
+            for row, member in enumerate(members):
+                outputs[member] = tuple(array[row] for array in arrays)
     return outputs
-
-
-def _plan(lengths: Sequence[int]) -> Iterator[tuple[list[int], int, int]]:
-    """Batches as (members, rows, length), longest first, so that only the last is part empty."""
-    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    done = 0
-    while done < len(order):
-        length = padded_length(lengths[order[done]])
-        rows = max(tokens_per_batch() // length, 1) if len(order) > 1 else 1
-        yield order[done : done + rows], rows, length
-        done += rows

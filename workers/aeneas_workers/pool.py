@@ -6,9 +6,12 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+
+from celery.exceptions import SecurityWarning
 
 from aeneas_db.settings import Settings
 from aeneas_workers.tasks import create_app
@@ -62,6 +65,7 @@ def _serve(queue_name: str, processes: str, log_level: str) -> None:
     threading.Thread(target=_stop_with_the_command, daemon=True).start()
     for chatty in ("celery", "jax"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
+    warnings.simplefilter("ignore", SecurityWarning)  # of root, for pickles that we never accept
     app = create_app(str(Settings().broker_url), queue_name)
     app.Worker(
         concurrency=int(processes),

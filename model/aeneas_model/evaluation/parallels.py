@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def _phrases(texts: Sequence[str]) -> tuple[NDArray[Any], NDArray[Any]]:
     pairs = []
     for index, text in enumerate(texts):
         words = text.split()
-        for phrase in dict.fromkeys([*words, *map(" ".join, zip(words, words[1:], strict=False))]):
+        for phrase in dict.fromkeys([*words, *map(" ".join, pairwise(words))]):
             if "#" not in phrase and "-" not in phrase:
                 pairs.append((numbers.setdefault(phrase, len(numbers)), index))
     return np.array(pairs)[:, 0], np.array(pairs)[:, 1]

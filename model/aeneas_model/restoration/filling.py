@@ -15,7 +15,7 @@ from jax import Array
 from numpy.typing import NDArray
 
 from aeneas_model.alphabet import LOST_LETTER, LOST_STRETCH, PADDING, SPACE, START, Tokens
-from aeneas_model.batching import map_batched
+from aeneas_model.batching import MANY_LENGTHS, map_batched
 from aeneas_model.decades import Floats
 from aeneas_model.model import Model
 from aeneas_model.network.network import Network
@@ -42,7 +42,8 @@ def fill(model: Model, questions: Sequence[Question], search: Search) -> list[li
     beams = [_Beam(model, question, search) for question in questions]
     predict = partial(_predict, model.network, temperature=search.temperature)
     while running := [beam for beam in beams if beam.texts]:
-        outputs = iter(map_batched(predict, [text for beam in running for text in beam.texts]))
+        texts = [text for beam in running for text in beam.texts]
+        outputs = iter(map_batched(predict, texts, lengths=MANY_LENGTHS))
         for beam in running:
             beam.advance([moves for (moves,) in islice(outputs, len(beam.texts))])
     return [beam.readings() for beam in beams]

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from aeneas_model import decades
 from aeneas_model.alphabet import PADDING, Tokens
-from aeneas_model.batching import padded_length, stack
+from aeneas_model.batching import MANY_LENGTHS, padded_length, stack
 from aeneas_model.network.config import PHOTOGRAPH_SIZE
 from aeneas_model.training.augmentation import Hidden, hide, retake, shorten
 from aeneas_model.training.corpus import Entry
@@ -71,7 +71,7 @@ class Batcher:
             entry = self._entries[index]
             text = shorten(entry.characters, recipe.network.window - 1, recipe.damage, rng)
             tokens, gaps = hide(recipe.alphabet.encode(text), recipe.alphabet, recipe.damage, rng)
-            length = padded_length(len(tokens))
+            length = padded_length(len(tokens), MANY_LENGTHS)
             pools[length].append(_Shown(entry, recipe.alphabet.as_read(tokens), gaps))
             if len(pools[length]) == self._rows(length):
                 yield self._assemble(pools.pop(length), length, rng)
