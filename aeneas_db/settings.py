@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=_default_cache)  # what can be downloaded or made again
     database_url: str | None = Field(default=None, repr=False)  # URLs may hold passwords
     broker_url: str | None = Field(default=None, repr=False)
+    lease_seconds: float = Field(default=30, ge=1)  # before a dead worker's batch goes to another
 
     @field_validator("home", "cache")
     @classmethod

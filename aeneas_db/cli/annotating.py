@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from aeneas_db import logs
 from aeneas_db.cli.importing import ColumnOption, SourceOption, import_paths
 from aeneas_db.cli.terminal import progress, say
 
@@ -32,7 +33,6 @@ def run(
     from aeneas_db.cli import database
     from aeneas_db.cli.summaries import print_status
     from aeneas_db.settings import Settings
-    from aeneas_db.store import queue
     from aeneas_db.store.findings import State
     from aeneas_db.store.status import summarise
     from aeneas_workers.service import drain
@@ -41,9 +41,7 @@ def run(
     refused = import_paths(engine, paths, source, columns) if paths else 0
     started, most = monotonic(), 0
     with progress("Annotating") as update, closing(drain(Settings(), engine, processes)) as rounds:
-        for _ in rounds:
-            with engine.connect() as db:
-                waiting = queue.count_waiting(db)
+        for waiting in rounds:
             most = max(most, waiting)
             update(most - waiting, most)
     if most:
@@ -59,7 +57,7 @@ def run(
 def worker(
     processes: ProcessesOption = None,
     dispatcher: Annotated[
-        bool, typer.Option(help="Also tell the workers of new work. One worker must.")
+        bool, typer.Option(help="Also tell workers of new work, as `dispatcher` does.")
     ] = True,
 ) -> None:
     """Annotate records as they arrive or change, until stopped."""
@@ -67,8 +65,21 @@ def worker(
     from aeneas_db.settings import Settings
     from aeneas_workers.service import serve
 
+    logs.for_a_service()
     with suppress(KeyboardInterrupt):
         serve(Settings(), database.for_writing(), processes, dispatcher=dispatcher)
+
+
+@app.command()
+def dispatcher() -> None:
+    """Only tell workers of new work, until stopped. Several may run at once."""
+    from aeneas_db.cli import database
+    from aeneas_db.settings import Settings
+    from aeneas_workers.service import only_dispatch
+
+    logs.for_a_service()
+    with suppress(KeyboardInterrupt):
+        only_dispatch(Settings(), database.for_writing())
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """The `aeneas-db` command."""
 
-import logging
 import signal
 import sys
 from importlib.metadata import version
@@ -8,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from aeneas_db import logs
 from aeneas_db.cli import (
     annotating,
     evaluating,
@@ -46,9 +46,7 @@ def options(
 
 
 def main() -> None:
-    logging.basicConfig(format="%(message)s")
-    for ours in ("aeneas_db", "aeneas_workers"):
-        logging.getLogger(ours).setLevel(logging.INFO)
+    logs.for_a_command()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
     try:
         sys.exit(app(standalone_mode=False))

@@ -2,13 +2,13 @@
 
 import getpass
 import socket
-import sys
 from threading import Lock
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from aeneas_db.cli.terminal import out, say, table
+from aeneas_db import logs
+from aeneas_db.cli.terminal import ask_password, out, say, table
 from aeneas_db.errors import AeneasError
 from aeneas_db.store.findings import CheckKind
 
@@ -57,6 +57,7 @@ def serve(
     with _listen(host, port) as listener:
         name = f"[{host}]" if ":" in host else host
         say(f"The review site is at http://{name}:{listener.getsockname()[1]}/; Ctrl-C stops it.")
+        logs.for_a_service()
         uvicorn.Server(config).run([listener])
 
 
@@ -90,10 +91,7 @@ def add_user(
     from aeneas_db.store import accounts
 
     accounts.check_name(name)
-    if sys.stdin.isatty():
-        password = typer.prompt("Password", hide_input=True, confirmation_prompt=True)
-    else:
-        password = sys.stdin.readline().rstrip("\r\n")
+    password = ask_password()
     with database.for_writing().begin() as db:
         accounts.add(db, name, password, replace=replace)
     say(f"{name} can sign in.")

@@ -35,9 +35,9 @@ class Claim:
         return [record.id for record in self.records]
 
 
-def claim(db: Connection, size: int, lease: timedelta) -> Claim | None:
+def claim(db: Connection, size: int, lease: timedelta, token: UUID | None = None) -> Claim | None:
     """Lease up to `size` records. Commit at once, even on None: an edit of one waits until then."""
-    token = uuid4()
+    token = token or uuid4()
     rows = db.execute(
         text("SELECT * FROM aeneas.claim_batch(:token, :size, :lease)"),
         {"token": token, "size": size, "lease": lease},
@@ -53,10 +53,10 @@ def renew(db: Connection, claim: Claim, lease: timedelta) -> None:
     )
 
 
-def release(db: Connection, claim: Claim) -> None:
-    """Hand a batch back on a clean stop, which costs its records no attempt."""
+def abandon(db: Connection, token: UUID, cause: str) -> None:
+    """End the lease of a batch that crashed, so that its records need not wait for it to lapse."""
     db.execute(
-        text("SELECT aeneas.release_claim(:token, :ids)"), {"token": claim.token, "ids": claim.ids}
+        text("SELECT aeneas.abandon_claim(:token, :cause)"), {"token": token, "cause": cause}
     )
 
 

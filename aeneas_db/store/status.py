@@ -5,9 +5,20 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, text
 
+from aeneas_db.store import queue, workers
 from aeneas_db.store.findings import State
 
 REASONS_SHOWN = 5
+
+# The first batch in the minute only starts the clock: the work on it came before.
+_RATE = text("""
+    WITH batch AS (
+        SELECT annotated_at, count(DISTINCT inscription_id) AS records FROM aeneas.annotation
+        WHERE annotated_at > now() - interval '1 minute' GROUP BY 1
+    ), first AS (SELECT min(annotated_at) AS at FROM batch)
+    SELECT sum(records) / extract(epoch FROM clock_timestamp() - min(first.at))
+    FROM batch, first WHERE annotated_at > first.at
+""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +33,14 @@ class Switch:
 
 
 @dataclass(frozen=True, slots=True)
+class Work:
+    queued: int  # records, with those whose results are only to be renewed
+    rate: float  # records a second, over the last minute
+    seconds_left: int | None  # None while nothing is being done
+    workers: list[workers.Worker]
+
+
+@dataclass(frozen=True, slots=True)
 class Status:
     states: dict[State, int]  # every state is there, as in each of `sources`
     sources: dict[str, dict[State, int]]
@@ -31,6 +50,7 @@ class Status:
     switch: Switch | None
     gaps: int
     gaps_restored: int
+    work: Work
 
 
 def summarise(db: Connection) -> Status:
@@ -59,7 +79,13 @@ def summarise(db: Connection) -> Status:
         switch=_switch(db, roles["incoming"]) if "incoming" in roles else None,
         gaps=gaps,
         gaps_restored=restored,
+        work=_work(db),
     )
+
+
+def _work(db: Connection) -> Work:
+    queued, rate, alive = queue.count_waiting(db), float(db.scalar(_RATE) or 0), workers.alive(db)
+    return Work(queued, rate, round(queued / rate) if rate and alive else None, alive)
 
 
 def _switch(db: Connection, model: str) -> Switch:

@@ -131,6 +131,7 @@ class QueueEntry(Base):
     priority: Mapped[int] = mapped_column(SmallInteger)
     attempts: Mapped[int] = mapped_column(SmallInteger, server_default="0")
     claim: Mapped[UUID | None]
+    cause: Mapped[str | None]
 
 
 class Model(Base):
@@ -384,3 +385,21 @@ class Session(Base):
     token_digest: Mapped[bytes] = mapped_column(primary_key=True)
     account: Mapped[str] = mapped_column(ForeignKey(Account.name, ondelete="CASCADE"))
     expires_at: Mapped[datetime]
+
+
+class Worker(Base):
+    __tablename__ = "worker"
+
+    id: Mapped[UUID] = mapped_column(primary_key=True)
+    host: Mapped[str]
+    pid: Mapped[int]
+    processes: Mapped[int]
+    started_at: Mapped[datetime] = mapped_column(server_default=func.now())
+    seen_at: Mapped[datetime] = mapped_column(server_default=func.now())
+
+
+class Grantee(Base):
+    __tablename__ = "grantee"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    duty: Mapped[str]

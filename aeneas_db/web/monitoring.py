@@ -41,6 +41,12 @@ class _Gauges(Collector):
         progress, switch = self.overview.progress, self.overview.progress.switch
         yield _by_two_labels("records", "Records.", ("source", "state"), progress.sources)
         yield _by_two_labels("flags", "Flags.", ("kind", "decision"), self.overview.flags)
+        work = progress.work
+        yield GaugeMetricFamily("aeneas_queued", "Records in the queue.", work.queued)
+        yield GaugeMetricFamily(
+            "aeneas_records_per_second", "Annotated over the last minute.", work.rate
+        )
+        yield GaugeMetricFamily("aeneas_workers", "Running workers.", len(work.workers))
         yield GaugeMetricFamily("aeneas_gaps", "Gaps left open by editors.", progress.gaps)
         yield GaugeMetricFamily(
             "aeneas_gaps_restored", "Gaps that have hypotheses.", progress.gaps_restored

@@ -38,7 +38,7 @@ class Alphabet:
         tokens = [self._tokens.get(character, FOREIGN) for character in text.translate(_RESPELLING)]
         return np.array([START, *tokens], np.int32)
 
-    def decode(self, tokens: Tokens) -> str:
+    def decode(self, tokens: NDArray[np.integer]) -> str:
         return "".join(self.symbols[token] for token in tokens.tolist() if token != PADDING)
 
     def as_read(self, tokens: Tokens) -> Tokens:
@@ -56,4 +56,4 @@ class Alphabet:
         return (tokens >= FIRST_LETTER) & (tokens < FIRST_LETTER + len(self.letters))
 
     def is_restorable(self, tokens: Tokens) -> NDArray[np.bool_]:
-        return self.is_letter(tokens) | (tokens == SPACE)
+        return np.asarray(self.is_letter(tokens) | (tokens == SPACE))

@@ -91,7 +91,8 @@ def _stitch(strengths: Sequence[Floats], views: Sequence[slice]) -> Floats:
     for strength, view in zip(strengths, views, strict=True):
         sums[:, view] += strength[:, 1 : view.stop - view.start + 1]
         counts[view] += 1
-    return sums / counts
+    sums /= counts
+    return sums
 
 
 @jax.jit

@@ -32,7 +32,7 @@ def for_inference(model: Model) -> Model:
 def prepare(compilation_cache: Path) -> None:
     jax.config.update("jax_compilation_cache_dir", str(compilation_cache))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    if jax.config.jax_default_matmul_precision is None:
+    if jax.config.values["jax_default_matmul_precision"] is None:
         # Accelerators would otherwise round the operands of every product.
         jax.config.update("jax_default_matmul_precision", "float32")
     if platform.libc_ver()[0] == "glibc":

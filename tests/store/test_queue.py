@@ -70,7 +70,7 @@ def test_a_record_that_kills_workers_is_isolated_then_failed_then_retried(store,
     assert store.claim().ids == [3]
     failure = store.call(results.read, 2)
     assert failure.state == State.FAILED
-    assert "died or stalled in each of 3 attempts" in failure.reason
+    assert failure.reason == "gave up after 3 attempts on it alone: its worker died or stalled"
 
     assert store.call(queue.retry_failed) == 1
     assert store.states()["poison"] == "waiting"
@@ -96,12 +96,12 @@ def test_an_edit_gives_a_suspect_a_fresh_start(store, model):
     assert store.claim().ids == [1, 2]
 
 
-def test_a_clean_stop_costs_no_attempt(store, model):
-    store.insert("a", "b")
-    for _ in range(6):
-        claim = store.claim()
-        assert claim.ids == [1, 2]
-        store.call(queue.release, claim)
+def test_an_abandoned_batch_is_tried_again_at_once_and_its_cause_is_kept(store, model):
+    store.insert("poison")
+    for _ in range(4):
+        store.call(queue.abandon, store.claim().token, "signal 11")
+    assert store.claim() is None
+    assert store.call(results.read, 1).reason.endswith("alone: signal 11")
 
 
 def test_renewing_keeps_only_what_is_still_held(store, model):
@@ -110,16 +110,16 @@ def test_renewing_keeps_only_what_is_still_held(store, model):
     taken = store.claim()
     store.call(queue.renew, lapsed, HOUR)
     assert store.claim() is None
-    store.call(queue.release, lapsed)
+    store.call(queue.abandon, lapsed.token, "late")
     assert (taken.ids, store.claim().ids, store.claim()) == ([1], [2], None)
 
 
-def test_renewing_and_releasing_pass_over_an_open_edit(store, model):
+def test_renewing_and_abandoning_pass_over_an_open_edit(store, model):
     store.insert("a", "b")
     claim = store.claim()
     with store.uncommitted("UPDATE aeneas.inscription SET leiden = 'Iovi' WHERE id = 1") as user:
         store.call(queue.renew, claim, HOUR)
-        store.call(queue.release, claim)
+        store.call(queue.abandon, claim.token, "crashed")
         assert store.claim().ids == [2]
         user.commit()
     assert store.claim().ids == [1]

@@ -1,26 +1,48 @@
 """Turns work that waits in PostgreSQL into messages for the workers."""
 
-from collections.abc import Iterator
+import logging
+import time
+from collections.abc import Generator, Iterator
 
 import kombu.exceptions
 import redis
 from sqlalchemy import Engine
 
-from aeneas_db.errors import AeneasError
+from aeneas_db.services import addresses
+from aeneas_db.settings import Settings
 from aeneas_db.store import attachments, duplicates, models, queue
+from aeneas_workers.outages import OUTAGES, BrokerError, first_line
 from aeneas_workers.tasks import WORK, create_app
+
+log = logging.getLogger(__name__)
 
 _MESSAGES_AHEAD = 2
 # A notification ends either wait. Nothing notifies of a lapsed lease or an emptied broker.
 _BUSY_SECONDS, _IDLE_SECONDS = 0.25, 1.0
+_RETRY_SECONDS = 2
 
 
-class BrokerError(AeneasError):
-    pass
+def dispatch_steadily(settings: Settings, engine: Engine) -> Generator[bool]:
+    """Dispatches for as long as it is iterated, saying each time whether any work is left.
+
+    It outlasts a restart of either server. One that never answered is the user's to mend.
+    """
+    answered = False
+    while True:
+        try:
+            addresses.database_url(settings)  # starts the embedded server again if it died
+            for unfinished in _dispatch(engine, addresses.broker_url(settings)):
+                answered = True
+                yield unfinished
+        except OUTAGES as error:
+            if not answered:
+                raise
+            log.warning("trying again: %s", first_line(error))
+            time.sleep(_RETRY_SECONDS)
+            yield True
 
 
-def dispatch(engine: Engine, broker_url: str) -> Iterator[bool]:
-    """Dispatches for as long as it is iterated, saying each time whether any work is left."""
+def _dispatch(engine: Engine, broker_url: str) -> Iterator[bool]:
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
         name = queue.broker_queue_name(db)
         app = create_app(broker_url, name)

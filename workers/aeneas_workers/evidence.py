@@ -34,8 +34,8 @@ class Evidence:
         with engine.connect().execution_options(isolation_level="REPEATABLE READ") as db:
             version = witnesses.state(db).version
             for row in witnesses.read(db):
-                id_, source, identifier, province, first, last, *_ = row
-                records.append(Attestation(id_, intern(source), identifier))
+                province, first, last = row.province, row.not_before, row.not_after
+                records.append(Attestation(row.id, intern(row.source), row.identifier))
                 years = None if first is None or last is None else (first, last)
                 stones.append(Witness(_normal_text(row), province and province_of(province), years))
         return cls(version, records, Concordance(stones))

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from uuid import UUID
 
 from sqlalchemy import Engine
-from sqlalchemy.exc import OperationalError
 
 from aeneas_db.store import attachments, duplicates, models, queue, results, witnesses
 from aeneas_db.store.findings import Findings
@@ -17,42 +17,45 @@ from aeneas_model.model import Model
 from aeneas_workers import stored_models
 from aeneas_workers.annotator import Annotator
 from aeneas_workers.evidence import Evidence
+from aeneas_workers.outages import OUTAGES
 from aeneas_workers.stones import Stone
 
 log = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=30)  # how long a dead worker's records wait for another
 _BATCH_SECONDS = 3.0  # long enough to fill the network's batches, short enough for a new record
 _FIRST_BATCH, _LARGEST_BATCH = 16, 512
 
 
 class Job:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, engine: Engine, lease: timedelta) -> None:
+        self._engine, self._lease = engine, lease
         self._models: dict[int, Model] = {}
         self._evidence = Evidence()
         self._batch_size = _FIRST_BATCH
 
-    def run(self) -> None:
+    def prepare(self) -> None:
+        self._load_models()
+        self._load_evidence()
+
+    def run(self, token: UUID) -> None:
         attachments.follow(self._engine)
         self._load_models()
         with self._engine.begin() as db:
-            claim = queue.claim(db, self._batch_size, LEASE)
+            claim = queue.claim(db, self._batch_size, self._lease, token)
         if claim is None:
             duplicates.link(self._engine)
             return
         with self._holding(claim):
             # After the claim, so that no record's duplicate can pass for another stone.
             duplicates.link(self._engine)
-            if self._evidence.is_outdated(self._engine):
-                self._evidence = Evidence()  # frees the old one first
-                self._evidence = Evidence.load(self._engine)
+            self._load_evidence()
             started = time.monotonic()
             findings = self._annotate(claim)
             with self._engine.begin() as db:
                 written = results.write(db, claim, findings)
         elapsed = time.monotonic() - started
-        log.info("annotated %d records in %.1f s", written, elapsed)
+        figures = {"records": written, "seconds": round(elapsed, 3)}
+        log.info("annotated %(records)d records in %(seconds).1f s", figures, extra=figures)
         if len(claim.records) == self._batch_size or elapsed > _BATCH_SECONDS:
             # Halfway to the size that would fit, as one long text or one compilation says little.
             fitting = len(claim.records) * _BATCH_SECONDS / elapsed
@@ -67,10 +70,15 @@ class Job:
             if model_id not in self._models:
                 self._models[model_id] = stored_models.load(self._engine, model_id)
 
+    def _load_evidence(self) -> None:
+        if self._evidence.is_outdated(self._engine):
+            self._evidence = Evidence()  # frees the old one first
+            self._evidence = Evidence.load(self._engine)
+
     def _annotate(self, claim: Claim) -> dict[tuple[int, int], Findings]:
         with self._engine.connect() as db:
             editions = witnesses.editions_of(db, claim.ids)
-        findings = {}
+        findings: dict[tuple[int, int], Findings] = {}
         for model_id, model in self._models.items():
             due = [record for record in claim.records if model_id in record.model_ids]
             stones = [
@@ -87,11 +95,11 @@ class Job:
         done = threading.Event()
 
         def renew() -> None:
-            while not done.wait(LEASE.total_seconds() / 4):
+            while not done.wait(self._lease.total_seconds() / 4):
                 try:
                     with self._engine.begin() as db:
-                        queue.renew(db, claim, LEASE)
-                except OperationalError:
+                        queue.renew(db, claim, self._lease)
+                except OUTAGES:
                     log.warning("could not renew a lease: the database does not answer")
 
         renewer = threading.Thread(target=renew, daemon=True)

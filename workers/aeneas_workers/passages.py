@@ -68,7 +68,7 @@ class Passage:
     def weights_of_normal(self, weights: Sequence[float]) -> list[float]:
         """Weights of `characters` as weights of the normal text, 0 for what the model left out."""
         read = zip(self.characters, self.origins, weights, strict=True)
-        by_origin = {origin: weight for character, origin, weight in read if character.isalpha()}
+        by_origin: dict[int | None, float] = {at: weight for c, at, weight in read if c.isalpha()}
         origins = iter(self.text.origins)
         aligned = ((c, None if c in "[]" else next(origins)) for c in self.text.normal)
         return [by_origin.get(origin, 0.0) if c.isalpha() else 0.0 for c, origin in aligned]

@@ -6,15 +6,20 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import find_spec
 
+from celery import signals
 from celery.exceptions import SecurityWarning
 
+from aeneas_db import logs
+from aeneas_db.errors import AeneasError
 from aeneas_db.settings import Settings
-from aeneas_workers.tasks import create_app
+from aeneas_workers.tasks import abandon, create_app, warm_up
+
+log = logging.getLogger(__name__)
 
 _MOST_PROCESSES = 8  # by default; each holds its own copy of the model
 _GRACE_SECONDS = 20  # for the batches in hand, when asked to stop
@@ -27,29 +32,45 @@ def default_processes() -> int:
     return min(_cores(), _MOST_PROCESSES)
 
 
-@contextmanager
-def running(
-    database_url: str, broker_url: str, queue_name: str, *, processes: int, log_level: int
-) -> Iterator[subprocess.Popen[bytes]]:
-    threads = str(max(_cores() // processes, 1))
-    environment = {"PJRT_NPROC": threads, "OPENBLAS_NUM_THREADS": "1", **os.environ}
-    environment |= {"AENEAS_DATABASE_URL": database_url, "AENEAS_BROKER_URL": broker_url}
-    # -P keeps the user's working folder off the path. In a session of its own, the pool does
-    # not get the terminal's Ctrl-C, which would abandon its batches.
-    command = [sys.executable, "-P", "-m", __name__, queue_name, str(processes), str(log_level)]
-    with subprocess.Popen(
-        command, env=environment, stdin=subprocess.PIPE, start_new_session=True
-    ) as pool:
-        try:
-            yield pool
-        finally:
+class Pool:
+    def __init__(
+        self, database_url: str, broker_url: str, queue_name: str, *, processes: int, log_level: int
+    ) -> None:
+        threads = str(max(_cores() // processes, 1))
+        self._environment = {"PJRT_NPROC": threads, "OPENBLAS_NUM_THREADS": "1", **os.environ}
+        self._environment |= {"AENEAS_DATABASE_URL": database_url, "AENEAS_BROKER_URL": broker_url}
+        self._arguments = queue_name, str(processes), str(log_level)
+        self._process = self._start()
+
+    def keep_alive(self) -> None:
+        """Replaces a pool that was killed. One that stopped by itself would only stop again."""
+        if (status := self._process.poll()) is None:
+            return
+        if status >= 0:
+            raise AeneasError("The workers have stopped; their log, above, says why.")
+        log.warning("starting the workers again: they were killed by signal %d", -status)
+        self.close()
+        self._process = self._start()
+
+    def close(self) -> None:
+        with self._process as process:
             try:
-                pool.terminate()
+                process.terminate()
                 with suppress(subprocess.TimeoutExpired):
-                    pool.wait(_GRACE_SECONDS)
+                    process.wait(_GRACE_SECONDS)
             finally:
                 with suppress(ProcessLookupError):
-                    os.killpg(pool.pid, signal.SIGKILL)
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            # -P keeps the user's working folder off the path.
+            [sys.executable, "-P", "-m", __name__, *self._arguments],
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Celery's farewells; its log goes to standard error
+            start_new_session=True,  # the terminal's Ctrl-C would abandon the batches in hand
+        )
 
 
 def _cores() -> int:
@@ -59,17 +80,20 @@ def _cores() -> int:
 def _stop_with_the_command() -> None:
     os.read(sys.stdin.fileno(), 1)  # returns when the command's end closes the pipe
     os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(_GRACE_SECONDS)
+    os.killpg(0, signal.SIGKILL)
 
 
 def _serve(queue_name: str, processes: str, log_level: str) -> None:
     threading.Thread(target=_stop_with_the_command, daemon=True).start()
-    for chatty in ("celery", "jax"):
-        logging.getLogger(chatty).setLevel(logging.WARNING)
+    logs.for_a_service(int(log_level))
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery would do it again
+    signals.worker_process_init.connect(warm_up)
+    signals.task_failure.connect(abandon)
     warnings.simplefilter("ignore", SecurityWarning)  # of root, for pickles that we never accept
     app = create_app(str(Settings().broker_url), queue_name)
     app.Worker(
         concurrency=int(processes),
-        loglevel=int(log_level),
         quiet=True,
         without_gossip=True,
         without_heartbeat=True,

@@ -78,7 +78,7 @@ def convert(content: bytes, match_province: Callable[[str], str | None]) -> Mode
         stranger = names[provinces.index(None)]
         raise ModelError(f"not a checkpoint for Latin: {stranger!r} is none of the provinces")
     try:
-        theirs = flatten_dict(parameters, sep=".")  # type: ignore[no-untyped-call]
+        theirs = flatten_dict(parameters, sep=".")
         config = _config(settings, theirs, len(names))
         tensors = _adapt(dict(_rename(theirs, config)), config, settings)
     except KeyError as error:

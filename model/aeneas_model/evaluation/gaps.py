@@ -35,7 +35,7 @@ def exercises(entries: Sequence[Entry], per_length: int) -> list[Exercise]:
         rng = np.random.default_rng(length)
         found: list[Exercise] = []
         for _ in range(_ATTEMPTS * per_length):
-            entry = entries[rng.integers(len(entries))]
+            entry = entries[int(rng.integers(len(entries)))]
             text = entry.characters
             starts = [
                 start

@@ -84,10 +84,10 @@ def survey(
     names, best, reading = np.unique(
         letters[order].view(f"S{size}").ravel(), return_index=True, return_inverse=True
     )
-    witness, start, length, before, after, closeness, merit, abundance = (
-        column[order]
-        for column in (witness, start, length, before, after, closeness, merit, abundance)
+    witness, start, length, before, after, abundance = (
+        column[order] for column in (witness, start, length, before, after, abundance)
     )
+    closeness, merit = closeness[order], merit[order]
 
     def highest(values: NDArray[Any]) -> NDArray[np.float64]:
         tops = np.zeros(len(names))

@@ -54,7 +54,8 @@ def _transposed(matrix: Array) -> Array:
     """On a CPU, XLA has bfloat16 kernels only for operands that lie in memory row by row."""
     if matrix.dtype == jnp.float32:
         return matrix.T
-    return jax.lax.optimization_barrier(matrix.T.ravel()).reshape(matrix.shape[::-1])
+    flat: Array = jax.lax.optimization_barrier(matrix.T.ravel())
+    return flat.reshape(matrix.shape[::-1])
 
 
 _product.defvjp(_forward, _backward)

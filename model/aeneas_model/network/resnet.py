@@ -1,6 +1,7 @@
 """The ResNet-8 that looks at photographs: a stem, two bottleneck blocks and a projection."""
 
 import jax
+import jax.numpy as jnp
 from flax import nnx
 from jax import Array
 
@@ -26,7 +27,7 @@ class NormedConv(nnx.Module):
         self.norm = nnx.LayerNorm(outputs, rngs=rngs)
 
     def __call__(self, x: Array) -> Array:
-        return self.norm(self.conv(x))
+        return jnp.asarray(self.norm(self.conv(x)))
 
 
 class Bottleneck(nnx.Module):
@@ -52,9 +53,9 @@ class ResNet8(nnx.Module):
     def __call__(self, pixels: Array) -> Array:
         """[B, height, width] in -1..1 to [B, D]."""
         x = jax.nn.gelu(self.stem(pixels[..., None]))
-        x = nnx.max_pool(x, (3, 3), strides=(2, 2), padding="SAME")  # type: ignore[no-untyped-call]
+        x = nnx.max_pool(x, (3, 3), strides=(2, 2), padding="SAME")
         x = self.second(self.first(x))
-        return self.norm(self.projection(x.mean(axis=(1, 2))))
+        return jnp.asarray(self.norm(self.projection(x.mean(axis=(1, 2)))))
 
 
 def to_pixels(photographs: Array) -> Array:

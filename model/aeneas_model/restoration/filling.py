@@ -97,7 +97,8 @@ class _Beam:
         open_slots = ((slots == LOST_LETTER) | (slots == LOST_STRETCH)).sum(axis=1)
         finishing = ((open_slots == 1) & (slots != LOST_STRETCH).all(axis=1))[:, None, None]
         done = self._best(np.where(finishing, scores, -np.inf), 2 * self._search.readings)
-        self._finished = _Hypotheses(*map(np.concatenate, zip(self._finished, done, strict=True)))
+        columns = zip(self._finished, done, strict=True)
+        self._finished = _Hypotheses._make(np.concatenate(parts) for parts in columns)
         live = self._best(np.where(finishing, -np.inf, scores), self._width)
         if not self._search.exhaustive and len(live.score):
             floor = live.score[0] - _PRUNING_MARGIN

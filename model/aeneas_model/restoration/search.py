@@ -62,9 +62,8 @@ def _fill(
         _distinct(found, model.alphabet)[: search.readings] for found in fill(model, fitted, search)
     ]
     for index, readings in zip(asked, best, strict=True):
-        propose(
-            index, [r.letters[0] for r in readings]
-        )  # this search has no probability for a reading that it missed
+        # What is proposed goes unused: this search has no probability for a reading that it missed.
+        propose(index, [reading.letters[0] for reading in readings])
     return best
 
 

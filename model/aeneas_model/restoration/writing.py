@@ -28,6 +28,9 @@ class _Hypotheses(NamedTuple):
     def take(self, rows: NDArray[Any]) -> "_Hypotheses":
         return _Hypotheses(*(column[rows] for column in self))
 
+    def joined(self, *others: "_Hypotheses") -> "_Hypotheses":
+        return _Hypotheses._make(np.concatenate(parts) for parts in zip(self, *others, strict=True))
+
 
 class Writer:
     """For questions of one gap each: what the torso made of the gaps, and their rules."""
@@ -86,7 +89,7 @@ class Writer:
             grown.letters[:, written : written + 1] = token[best, None]
 
             new = ended.take(ended.score > floor[ended.gap]), grown.take(complete[best])
-            finished = _Hypotheses(*map(np.concatenate, zip(finished, *new, strict=True)))
+            finished = finished.joined(*new)
             ranks = _ranks(finished.gap, finished.score)
             last = finished.take(ranks == wanted - 1)
             floor[last.gap] = last.score

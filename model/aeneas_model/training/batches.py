@@ -117,7 +117,7 @@ class Batcher:
         )
         blank = [0, 0, 0, 0, NO_ANSWER, NO_ANSWER, *[PADDING] * self._history]
         columns = np.array(table[:room] + [blank] * (room - len(table)), np.int32)
-        return Letters(*columns[:, :6].T, history=columns[:, 6:])
+        return Letters._make([*columns[:, :6].T, columns[:, 6:]])
 
     def _lines(self, tokens: Tokens, gap: Hidden, offset: int) -> Iterator[list[int]]:
         """A gap's rows of `Letters`."""

@@ -35,7 +35,7 @@ def optimiser(recipe: Recipe) -> optax.GradientTransformation:
     )
 
 
-def _group(path: jax.tree_util.KeyPath, weight: Any) -> str:
+def _group(path: tuple[Any, ...], weight: Any) -> str:
     name = jax.tree_util.keystr(path, simple=True, separator=".")
     if name.startswith("ngrams."):
         return "ngrams"

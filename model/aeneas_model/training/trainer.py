@@ -67,7 +67,8 @@ class Trainer:
             batches = batcher.epoch(np.random.default_rng(0))
             self._validation = list(islice(batches, _VALIDATION_BATCHES))
         self._optimiser = optimiser(recipe)
-        self._graph, state, fixed = nnx.split(self._model.network, nnx.Param, ...)
+        self._graph, state = nnx.split(self._model.network)
+        state, fixed = nnx.split_state(state, nnx.Param, ...)
         self._initial_weights, self._fixed = nnx.to_pure_dict(state), self._on_every_device(fixed)
         # The update is compiled apart, once, since the gradient is compiled for each length.
         self._gradient = jax.jit(jax.grad(self._loss, has_aux=True))

@@ -8,7 +8,8 @@ CREATE TABLE aeneas.queue (
     available_at timestamptz NOT NULL DEFAULT now(),
     priority smallint NOT NULL,
     attempts smallint NOT NULL DEFAULT 0,
-    claim uuid
+    claim uuid,
+    cause text
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
 CREATE INDEX queue_order_idx ON aeneas.queue (priority, available_at, inscription_id);
 COMMENT ON TABLE aeneas.queue IS 'Records that wait for a worker, or that a worker has claimed.';
@@ -18,6 +19,7 @@ COMMENT ON COLUMN aeneas.queue.priority IS
     'Lowest first: 0 small statements, 1 bulk loads and retries, 2 catching up an incoming model.';
 COMMENT ON COLUMN aeneas.queue.attempts IS 'Claims on it that have not ended cleanly.';
 COMMENT ON COLUMN aeneas.queue.claim IS 'The token of the batch that holds it.';
+COMMENT ON COLUMN aeneas.queue.cause IS 'Why a batch that held it came to nothing, if that is known.';
 
 
 CREATE FUNCTION aeneas.enqueue(ids bigint[], priority integer) RETURNS void
@@ -26,7 +28,7 @@ LANGUAGE sql AS $$
     SELECT unnest(ids), enqueue.priority
     ON CONFLICT (inscription_id) DO UPDATE
     SET priority = least(q.priority, excluded.priority),
-        available_at = now(), attempts = 0, claim = NULL;
+        available_at = now(), attempts = 0, claim = NULL, cause = NULL;
 
     SELECT pg_notify('aeneas_queue', '') WHERE cardinality(ids) > 0;
 $$;
@@ -146,22 +148,24 @@ CREATE FUNCTION aeneas.give_up(inscription_id bigint, attempts integer) RETURNS 
 LANGUAGE plpgsql AS $$
 DECLARE
     token CONSTANT uuid := gen_random_uuid();
+    cause text;
     failures jsonb;
 BEGIN
     -- If the record is in use the write releases it, which takes this extra attempt off again.
     UPDATE aeneas.queue q SET claim = token, attempts = q.attempts + 1
-    WHERE q.inscription_id = give_up.inscription_id;
+    WHERE q.inscription_id = give_up.inscription_id
+    RETURNING coalesce(q.cause, 'its worker died or stalled') INTO cause;
 
     SELECT jsonb_agg(jsonb_build_object(
         'inscription_id', i.id, 'revision', i.revision, 'model_id', model_id, 'state', 'failed',
-        'reason', format('its worker died or stalled in each of %s attempts on it alone', attempts)
+        'reason', format('gave up after %s attempts on it alone: %s', attempts, cause)
     )) INTO failures
     FROM aeneas.inscription i, unnest(aeneas.models_due(i.id, i.revision)) model_id
     WHERE i.id = give_up.inscription_id;
 
     PERFORM aeneas.write_results(token, ARRAY[inscription_id], failures);
 END $$;
-COMMENT ON FUNCTION aeneas.give_up IS 'Marks as failed a record whose leases keep running out.';
+COMMENT ON FUNCTION aeneas.give_up IS 'Marks as failed a record whose batches keep coming to nothing.';
 
 
 CREATE FUNCTION aeneas.lock_claim(token uuid, ids bigint[]) RETURNS bigint[]
@@ -197,6 +201,19 @@ BEGIN
     END IF;
 END $$;
 COMMENT ON FUNCTION aeneas.release_claim IS 'Hands records back at no cost in attempts.';
+
+
+CREATE FUNCTION aeneas.abandon_claim(token uuid, cause text) RETURNS void
+LANGUAGE sql AS $$
+    UPDATE aeneas.queue SET claim = NULL, available_at = now(), cause = abandon_claim.cause
+    WHERE inscription_id = ANY (ARRAY(
+        SELECT inscription_id FROM aeneas.queue WHERE claim = token FOR UPDATE SKIP LOCKED
+    ));
+
+    SELECT pg_notify('aeneas_queue', '');
+$$;
+COMMENT ON FUNCTION aeneas.abandon_claim IS
+    'Ends the lease of a batch that crashed, at the cost of an attempt for each of its records.';
 
 
 CREATE FUNCTION aeneas.retry_failed() RETURNS integer
