@@ -1,11 +1,11 @@
 """Writing a batch's findings, and reading one record's."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from pydantic import TypeAdapter
+from pydantic_core import to_json
 from sqlalchemy import Connection, Row, text
 
 from aeneas_db.errors import AeneasError
@@ -113,6 +113,14 @@ def find_inscription(db: Connection, identifier: str, source: str | None = None)
 
 
 def _encode(key: dict[str, int], revision: int, findings: Findings) -> str:
+    try:
+        return to_json(_result(key, revision, findings)).decode()
+    except FloatingPointError:  # the database would refuse the whole batch
+        reason = "the model gave a number that is not finite"
+        return _encode(key, revision, Findings(State.FAILED, reason, findings.text))
+
+
+def _result(key: dict[str, int], revision: int, findings: Findings) -> dict[str, Any]:
     """Findings as aeneas.store_results() takes them, under the names of the tables' columns."""
     result = {
         **key,
@@ -130,18 +138,12 @@ def _encode(key: dict[str, int], revision: int, findings: Findings) -> str:
             {**key, "task": task, "weights": _reals(weights)}
             for task, weights in findings.saliency.items()
         ],
-        "embedding": None if findings.embedding is None else _reals(findings.embedding),
+        "embedding": None if findings.embedding is None else _reals(findings.embedding, np.half),
     }
     if date := findings.date:
         result |= {"mean": date.mean, "median": date.median, "low": date.low, "high": date.high}
         result["decades"] = _reals(date.decades)
-    try:
-        return json.dumps(result, allow_nan=False)
-    except ValueError:  # the database would refuse the whole batch
-        failure = Findings(
-            State.FAILED, "the model gave a number that is not finite", findings.text
-        )
-        return _encode(key, revision, failure)
+    return result
 
 
 def _gap_row(number: int, gap: Gap) -> dict[str, Any]:
@@ -163,7 +165,7 @@ def _check_row(number: int, check: Check) -> dict[str, Any]:
     return _whereabouts(check) | {
         "number": number,
         "kind": check.kind,
-        "score": round(check.score, 6),
+        "score": round(_finite([check.score], np.double)[0], 6),
         "editor_reading": check.editor_reading,
         "suggestion": check.suggestion,
         "reason": check.reason,
@@ -183,7 +185,16 @@ def _whereabouts(part: Gap | Check) -> dict[str, Any]:
     }
 
 
-def _reals(numbers: Sequence[float]) -> list[float]:
-    """Round to single precision here: PostgreSQL refuses a number too small for it."""
-    rounded: list[float] = np.asarray(numbers, np.float32).tolist()
-    return rounded
+def _reals(numbers: Sequence[float], precision: type[np.floating] = np.single) -> str:
+    """An array as one literal, which PostgreSQL reads far quicker than JSON's numbers."""
+    return f"{{{to_json(_finite(numbers, precision))[1:-1].decode()}}}"
+
+
+def _finite(numbers: Sequence[float], precision: type[np.floating]) -> list[float]:
+    """Round here: PostgreSQL refuses a number too small or too large for its column."""
+    with np.errstate(over="raise"):
+        rounded = np.asarray(numbers, precision)
+    if not np.isfinite(rounded).all():
+        raise FloatingPointError
+    listed: list[float] = rounded.tolist()
+    return listed

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, ClassVar
 from uuid import UUID
 
-from pgvector.sqlalchemy import VECTOR
+from pgvector.sqlalchemy import HALFVEC
 from sqlalchemy import (
     REAL,
     BigInteger,
@@ -144,6 +144,7 @@ class Model(Base):
     dimensions: Mapped[int]
     embedding_mean: Mapped[list[float] | None]
     embedding_deviation: Mapped[list[float] | None]
+    indexed_through: Mapped[int] = mapped_column(BigInteger)
     digest: Mapped[bytes]
     content: Mapped[bytes] = mapped_column(deferred=True)
 
@@ -264,7 +265,11 @@ class SaliencyResult(Result):
 class Embedding(Result):
     __tablename__ = "embedding"
 
-    embedding: Mapped[list[float]] = mapped_column(VECTOR)
+    number: Mapped[int] = mapped_column(BigInteger)
+    embedding: Mapped[list[float]] = mapped_column(HALFVEC)
+
+
+Index("embedding_number_idx", Embedding.model_id, Embedding.number)
 
 
 unlinked = Table(

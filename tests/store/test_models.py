@@ -7,7 +7,7 @@ from sqlalchemy import text
 from sqlalchemy.exc import OperationalError
 
 from aeneas_db.errors import AeneasError
-from aeneas_db.store import models, queue, results, status
+from aeneas_db.store import models, queue, results, search_index, status
 from aeneas_db.store.findings import Findings, State
 
 
@@ -35,7 +35,7 @@ def test_a_model_is_stored_once(store):
 def test_mistakes_are_named(store, model):
     for call, message in [
         ((models.add, "first", b"other", 2, {}), 'already named "first"'),
-        ((models.add, "wide", b"", 2001, {}), "2001 dimensions"),
+        ((models.add, "wide", b"", 4001, {}), "4001 dimensions"),
         ((models.activate, "absent"), 'no model "absent"'),
         ((models.remove, "absent"), 'no model "absent"'),
         ((models.remove, "first"), "is the active model"),
@@ -138,14 +138,13 @@ def test_roles_cannot_change_under_a_batch_being_written(store, model):
 
 
 def test_removing_a_model_frees_its_rows_and_its_index(store, annotated):
-    second = store.activate("second")
+    assert store.call(search_index.build)
+    store.activate("second")
     store.annotate()
     store.call(models.complete_switch)
     store.call(models.remove, "first")
     assert store.sql("SELECT * FROM aeneas.embedding") == []
-    assert store.sql("SELECT indexname FROM pg_indexes WHERE indexdef LIKE '%hnsw%'") == [
-        (f"embedding_of_model_{second}",)
-    ]
+    assert store.sql("SELECT * FROM pg_matviews") == []
 
 
 def test_edits_and_switches_among_running_workers_lose_nothing(store, model):

@@ -3,12 +3,13 @@ import pytest
 from sqlalchemy import text
 
 from aeneas_db.errors import AeneasError
-from aeneas_db.store import models, parallels
+from aeneas_db.store import models, parallels, search_index
 from aeneas_db.store.findings import Findings, State
 from servers import connected, new_database
 
-SIZE = 1200
-VECTORS = np.random.default_rng(0).normal(size=(SIZE + 1, 8))  # by id, which is the identifier too
+SIZE, INDEXED = 1200, 1000
+# By id, which is the identifier too, and rounded as they are stored.
+VECTORS = np.random.default_rng(0).normal(size=(SIZE + 1, 8)).astype(np.half).astype(float)
 
 
 @pytest.fixture(scope="module")
@@ -17,14 +18,17 @@ def corpus_url(server_url, migrated_template, store_of):
         with connected(url) as engine:
             store = store_of(engine)
             store.activate("first", dimensions=8)
-            store.sql(f"""
-                INSERT INTO aeneas.inscription
-                    (source, identifier, leiden, province, not_before, not_after)
-                SELECT 'test', n, 'Iovi',
-                    CASE WHEN n % 400 = 0 THEN 'Creta' WHEN n % 10 = 0 THEN 'Dacia' END, n, n + 9
-                FROM generate_series(1, {SIZE}) n
-            """)
-            store.annotate(lambda record, _: Findings(State.DONE, embedding=VECTORS[record.id]))
+            for first, last in [(1, INDEXED), (INDEXED + 1, SIZE)]:
+                store.call(search_index.build)
+                store.sql(f"""
+                    INSERT INTO aeneas.inscription
+                        (source, identifier, leiden, province, not_before, not_after)
+                    SELECT 'test', n, 'Iovi',
+                        CASE WHEN n % 400 = 0 THEN 'Creta' WHEN n % 10 = 0 THEN 'Dacia' END,
+                        n, n + 9
+                    FROM generate_series({first}, {last}) n
+                """)
+                store.annotate(lambda one, _: Findings(State.DONE, embedding=VECTORS[one.id]))
             store.sql("ANALYZE")
         yield url
 
@@ -67,7 +71,6 @@ def test_the_k_best_come_whenever_k_match(db, k, filters, matching):
 
 def test_a_short_answer_from_the_index_is_made_up_by_an_exact_scan(db):
     others = f"ARRAY(SELECT generate_series(4::bigint, {SIZE}))"
-    db.execute(text("SELECT set_config('hnsw.max_scan_tuples', '1', true)"))
     found = db.execute(
         text(f"SELECT * FROM aeneas.nearest(1, CAST(:target AS real[]), excluded => {others})"),
         {"target": VECTORS[0].tolist()},
@@ -75,17 +78,18 @@ def test_a_short_answer_from_the_index_is_made_up_by_an_exact_scan(db):
     assert ids_of(found) == exact(VECTORS[0], [1, 2, 3], 10)
 
 
-def test_the_answer_comes_from_the_index_and_leaves_settings_alone(db):
-    db.execute(text("SET hnsw.ef_search = 7"))
+def test_the_index_spares_a_scan_of_what_it_holds_and_leaves_settings_alone(db):
+    db.execute(text("SET hnsw.ef_search = 7; SET enable_seqscan = off"))
     assert len(parallels.of_record(db, "1")) == 10
-    assert db.execute(
+    read, breadth = db.execute(
         text("""
-            SELECT pg_stat_get_xact_numscans('aeneas.embedding_of_model_1'::regclass),
-                pg_stat_get_xact_numscans('aeneas.embedding'::regclass),
-                pg_stat_get_xact_numscans('aeneas.inscription'::regclass),
-                current_setting('hnsw.ef_search'), current_setting('enable_sort')
+            SELECT sum(pg_stat_get_xact_tuples_returned(indexrelid)),
+                current_setting('hnsw.ef_search')
+            FROM pg_index WHERE indrelid = 'aeneas.embedding'::regclass
         """)
-    ).one() == (1, 0, 0, "7", "on")
+    ).one()
+    assert SIZE - INDEXED < read < INDEXED / 2
+    assert breadth == "7"
 
 
 def test_an_unsaved_embedding_finds_its_neighbours(db):

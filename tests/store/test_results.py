@@ -2,8 +2,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import text
-from sqlalchemy.exc import OperationalError
 
 from aeneas_db.epigraphy.text import LacunaKind, Place
 from aeneas_db.errors import AeneasError
@@ -75,10 +73,11 @@ def test_an_imported_text_is_kept(store, claim):
     assert store.sql("SELECT text FROM aeneas.inscription ORDER BY id") == [("d m",), (FULL.text,)]
 
 
-def test_extreme_numbers_do_not_fail_the_batch(store, claim):
+@pytest.mark.parametrize("unstorable", [float("nan"), float("inf"), 1e5])
+def test_extreme_numbers_do_not_fail_the_batch(store, claim, unstorable):
     written = {
-        1: replace(FULL, saliency={"date": [1e-300, 1e-44]}, embedding=[0.0, 0.0]),
-        2: replace(FULL, embedding=[float("nan"), 1.0]),
+        1: replace(FULL, saliency={"date": [1e-300, 1e-44]}, embedding=[1e-9, 0.0]),
+        2: replace(FULL, embedding=[unstorable, 1.0]),
     }
     store.write(claim, lambda record, _: written[record.id])
     tiny, broken = store.call(results.read, 1), store.call(results.read, 2)
@@ -144,15 +143,13 @@ def test_findings_of_a_removed_model_are_dropped(store, claim):
     assert (store.write(catching_up), store.call(queue.count_waiting)) == (0, 0)
 
 
-def test_an_old_pgvector_keeps_vacuum_away_from_inserts(store, claim, model):
-    [(version,)] = store.sql("SELECT extversion FROM pg_extension WHERE extname = 'vector'")
-    if tuple(map(int, version.split("."))) >= (0, 8, 7):
-        pytest.skip("this pgvector needs no lock")
-    with store.engine.begin() as worker, store.engine.connect() as vacuum:
-        results.write(worker, claim, {(1, model): FULL})
-        vacuum.execution_options(isolation_level="AUTOCOMMIT").execute(text("SET lock_timeout = 1"))
-        with pytest.raises(OperationalError, match="lock timeout"):
-            vacuum.execute(text("VACUUM aeneas.embedding"))
+def test_workers_do_not_wait_for_each_other(store, model):
+    store.insert("a", "b", "c")
+    store.write(store.claim(1), lambda *_: FULL)  # which gives the provinces their codes
+    first, second = store.claim(1), store.claim(1)
+    with store.engine.begin() as uncommitted:
+        results.write(uncommitted, first, {(2, model): FULL})
+        assert store.write(second, lambda *_: FULL) == 1
 
 
 def test_a_lookup_by_identifier_scans_no_large_table(store, model):

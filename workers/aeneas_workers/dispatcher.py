@@ -10,7 +10,7 @@ from sqlalchemy import Engine
 
 from aeneas_db.services import addresses
 from aeneas_db.settings import Settings
-from aeneas_db.store import attachments, duplicates, models, queue
+from aeneas_db.store import attachments, duplicates, models, queue, search_index
 from aeneas_workers.outages import OUTAGES, BrokerError, first_line
 from aeneas_workers.tasks import WORK, create_app
 
@@ -46,6 +46,7 @@ def _dispatch(engine: Engine, broker_url: str) -> Iterator[bool]:
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db:
         name = queue.broker_queue_name(db)
         app = create_app(broker_url, name)
+        indexer = search_index.Indexer(engine)
         try:
             with queue.listening(db) as wait, app.connection_for_write() as broker:
                 broker.ensure_connection(max_retries=0)
@@ -56,7 +57,7 @@ def _dispatch(engine: Engine, broker_url: str) -> Iterator[bool]:
                         sent = broker.default_channel.queue_declare(name).message_count
                         for _ in range(_MESSAGES_AHEAD - sent):
                             app.send_task(WORK, connection=broker, retry=False)
-                    unfinished = ready or not queue.is_empty(db)
+                    unfinished = ready or not queue.is_empty(db) or indexer.keep_up(db)
                     models.complete_switch(db)
                     yield unfinished
                     wait(_BUSY_SECONDS if unfinished else _IDLE_SECONDS)

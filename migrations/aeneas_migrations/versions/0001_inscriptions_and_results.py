@@ -7,4 +7,5 @@ down_revision = None
 
 
 def upgrade() -> None:
-    run_scripts(revision, "catalogue", "results", "views", "queue", "write", "models", "parallels")
+    run_scripts(revision, "catalogue", "results", "views", "queue", "write", "models")
+    run_scripts(revision, "search_index", "parallels")

@@ -4,13 +4,13 @@
 -- not, so no record leaves the queue on the strength of an outdated list of models.
 
 CREATE FUNCTION aeneas.add_model(name text, content bytea, dimensions integer, description jsonb)
-RETURNS integer LANGUAGE plpgsql SET search_path FROM CURRENT SET lock_timeout = '30s' AS $$
+RETURNS integer LANGUAGE plpgsql SET lock_timeout = '30s' AS $$
 DECLARE
     new_digest CONSTANT bytea := sha256(content);
     model_id integer;
 BEGIN
-    IF dimensions NOT BETWEEN 1 AND 2000 THEN
-        RAISE 'The embeddings of "%" have % dimensions, and pgvector indexes from 1 to 2000.',
+    IF dimensions NOT BETWEEN 1 AND 4000 THEN
+        RAISE 'The embeddings of "%" have % dimensions, and pgvector indexes from 1 to 4000.',
             name, dimensions USING ERRCODE = 'invalid_parameter_value';
     END IF;
 
@@ -20,11 +20,6 @@ BEGIN
     RETURNING id INTO model_id;
 
     IF FOUND THEN
-        EXECUTE format(
-            'CREATE INDEX embedding_of_model_%1$s ON aeneas.embedding
-            USING hnsw ((embedding::vector(%2$s)) vector_cosine_ops) WHERE model_id = %1$s',
-            model_id, dimensions
-        );
         RETURN model_id;
     END IF;
 
@@ -36,8 +31,7 @@ BEGIN
     END IF;
     RETURN model_id;
 END $$;
-COMMENT ON FUNCTION aeneas.add_model IS
-    'Stores a model and creates the index of its embeddings. Safe to repeat.';
+COMMENT ON FUNCTION aeneas.add_model IS 'Stores a model, out of service. Safe to repeat.';
 
 
 CREATE FUNCTION aeneas.find_model(name text) RETURNS integer
@@ -179,8 +173,7 @@ BEGIN
         PERFORM aeneas.cancel_switch();
     END IF;
     DELETE FROM aeneas.model WHERE id = model_id;
-    -- Last, because it shuts out readers of embeddings until commit.
-    EXECUTE format('DROP INDEX IF EXISTS aeneas.embedding_of_model_%s', model_id);
+    PERFORM aeneas.drop_old_search_indexes();
 END $$;
 COMMENT ON FUNCTION aeneas.remove_model IS
     'Deletes a model that is not active, with its results and its index.';

@@ -27,34 +27,32 @@ CREATE FUNCTION aeneas.nearest(
     not_after integer DEFAULT NULL,
     excluded bigint[] DEFAULT '{}'
 ) RETURNS SETOF aeneas.parallel
-LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT SET jit = off SET enable_sort = on
-AS $$
+LANGUAGE plpgsql STABLE ROWS 10 SET search_path FROM CURRENT SET jit = off AS $$
 DECLARE
-    widest_search CONSTANT integer := 1000;  -- pgvector's limit on hnsw.ef_search
-    -- The model and its dimensions must be literals to match its partial index.
-    search CONSTANT text := $query$
+    -- The exact k best among some of the embeddings. It is planned for each call's filters.
+    scan CONSTANT text := $query$
         SELECT ARRAY(
-            SELECT (i.source, i.identifier, 1 - (e.embedding <=> $1), i.leiden,
+            SELECT (i.source, i.identifier, 1 - distance, i.leiden,
                 i.province, i.not_before, i.not_after)::aeneas.parallel
-            FROM aeneas.embedding e
-            JOIN aeneas.annotation a USING (inscription_id, model_id)
-            JOIN aeneas.inscription i ON i.id = a.inscription_id AND i.revision = a.revision
-            WHERE e.model_id = %s AND e.inscription_id <> ALL ($2)
-                AND ($3 IS NULL OR lower(i.province) = lower($3))
-                AND ($4 IS NULL OR i.not_after >= $4
-                    OR i.not_after IS NULL AND i.not_before IS NOT NULL)
-                AND ($5 IS NULL OR i.not_before <= $5
-                    OR i.not_before IS NULL AND i.not_after IS NOT NULL)
-            ORDER BY %s LIMIT $6
+            FROM (
+                SELECT i.id, e.embedding <=> $2 AS distance
+                FROM aeneas.embedding e
+                JOIN aeneas.annotation a USING (inscription_id, model_id)
+                JOIN aeneas.inscription i ON i.id = a.inscription_id AND i.revision = a.revision
+                WHERE e.model_id = $1 AND e.number %s AND e.inscription_id <> ALL ($7)
+                    AND ($4 IS NULL OR lower(i.province) = lower($4))
+                    AND ($5 IS NULL OR i.not_after >= $5
+                        OR i.not_after IS NULL AND i.not_before IS NOT NULL)
+                    AND ($6 IS NULL OR i.not_before <= $6
+                        OR i.not_before IS NULL AND i.not_after IS NOT NULL)
+                ORDER BY distance, i.source, i.identifier LIMIT $3
+            ) best JOIN aeneas.inscription i USING (id)
         )
     $query$;
-    -- The cast also loads pgvector, whose settings do not exist until then.
-    target CONSTANT vector := embedding::vector;
-    indexed_distance CONSTANT text := format('e.embedding::vector(%s) <=> $1', vector_dims(target));
-    old_breadth CONSTANT text := current_setting('hnsw.ef_search', true);
-    old_iteration CONSTANT text := current_setting('hnsw.iterative_scan', true);
-    candidates CONSTANT bigint := 4::bigint * k;
-    best aeneas.parallel[] := '{}';
+    target CONSTANT halfvec := embedding::halfvec;
+    indexed_through bigint := (SELECT m.indexed_through FROM aeneas.model m WHERE m.id = model_id);
+    indexed aeneas.parallel[];
+    scanned aeneas.parallel[];
 BEGIN
     IF k IS NULL OR k < 1 THEN
         RAISE 'The number of parallels, k, must be at least 1.'
@@ -62,36 +60,24 @@ BEGIN
     ELSIF not_before > not_after THEN
         RAISE 'not_before (%) is later than not_after (%); years BCE are negative.',
             not_before, not_after USING ERRCODE = 'invalid_parameter_value';
-    ELSIF (0 <> ANY (embedding)) IS NOT TRUE THEN
+    ELSIF (l2_norm(target) > 0) IS NOT TRUE THEN
         RETURN;
     END IF;
 
-    IF candidates <= widest_search THEN
-        -- SET clauses on the function would be refused to an owner who is not a superuser.
-        PERFORM set_config('hnsw.ef_search', greatest(candidates, 100)::text, true);
-        PERFORM set_config('hnsw.iterative_scan', 'relaxed_order', true)
-        WHERE old_iteration IS NOT NULL;
-        -- Under a narrow filter, the planner may rightly prefer to sort the few records that pass.
-        PERFORM set_config('enable_sort', 'off', true)
-        WHERE num_nonnulls(province, not_before, not_after) = 0;
-
-        EXECUTE format(search, model_id, indexed_distance)
-        INTO best USING target, excluded, province, not_before, not_after, candidates;
-
-        PERFORM set_config('enable_sort', 'on', true);
-        PERFORM set_config('hnsw.ef_search', old_breadth, true);
-        PERFORM set_config('hnsw.iterative_scan', old_iteration, true)
-        WHERE old_iteration IS NOT NULL;
+    -- The index misses more the further down its list, so only the top may answer.
+    EXECUTE format(scan, '= ANY ($8)') INTO indexed
+    USING model_id, target, k, province, not_before, not_after, excluded,
+        aeneas.ask_search_index(indexed_through, target, 3::bigint * k + cardinality(excluded));
+    IF cardinality(indexed) < k THEN
+        indexed := '{}';
+        indexed_through := 0;
     END IF;
-
-    IF cardinality(best) < k THEN
-        -- Without the cast no index serves the order, so the scan is exact.
-        EXECUTE format(search, model_id, 'e.embedding <=> $1, i.source, i.identifier')
-        INTO best USING target, excluded, province, not_before, not_after, k;
-    END IF;
+    EXECUTE format(scan, '> $8') INTO scanned
+    USING model_id, target, k, province, not_before, not_after, excluded, indexed_through;
 
     RETURN QUERY
-    SELECT * FROM unnest(best) p ORDER BY p.similarity DESC, p.source, p.identifier LIMIT k;
+    SELECT * FROM unnest(indexed || scanned) p
+    ORDER BY p.similarity DESC, p.source, p.identifier LIMIT k;
 END $$;
 COMMENT ON FUNCTION aeneas.nearest IS
     'The k records nearest to an embedding made by the given model, best first.';

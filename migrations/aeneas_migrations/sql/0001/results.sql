@@ -8,6 +8,7 @@ CREATE TABLE aeneas.model (
     dimensions integer NOT NULL,
     embedding_mean real[] CHECK (cardinality(embedding_mean) = dimensions),
     embedding_deviation real[] CHECK (cardinality(embedding_deviation) = dimensions),
+    indexed_through bigint NOT NULL DEFAULT 0,
     digest bytea NOT NULL,
     content bytea NOT NULL
 );
@@ -21,6 +22,7 @@ COMMENT ON COLUMN aeneas.model.embedding_mean IS
     'Subtracted from each embedding; null until a worker fixes it.';
 COMMENT ON COLUMN aeneas.model.embedding_deviation IS
     'Divides each embedding; null until a worker fixes it.';
+COMMENT ON COLUMN aeneas.model.indexed_through IS 'The last embedding.number in its search index.';
 COMMENT ON COLUMN aeneas.model.digest IS 'SHA-256 of the content.';
 COMMENT ON COLUMN aeneas.model.content IS 'The model as a safetensors file.';
 
@@ -152,33 +154,19 @@ COMMENT ON TABLE aeneas.saliency_result IS
     'Storage behind aeneas.saliency, which describes the columns.';
 
 
--- Before pgvector 0.8.2 a parallel index build can overflow a buffer. Set on the table,
--- parallel_workers also holds for REINDEX and pg_restore.
+-- Not an identity, which TRUNCATE can restart below the numbers that an index covers.
+CREATE SEQUENCE aeneas.embedding_number;
+
 CREATE TABLE aeneas.embedding (
     inscription_id bigint NOT NULL,
+    number bigint NOT NULL DEFAULT nextval('aeneas.embedding_number'),
     model_id integer NOT NULL,
-    embedding vector NOT NULL,
+    embedding halfvec NOT NULL,
     PRIMARY KEY (inscription_id, model_id),
     FOREIGN KEY (inscription_id, model_id) REFERENCES aeneas.annotation ON DELETE CASCADE
-) WITH (parallel_workers = 0);
-ALTER TABLE aeneas.embedding ALTER embedding SET STORAGE PLAIN;  -- exact scans read no TOAST
-COMMENT ON TABLE aeneas.embedding IS
-    'What aeneas.parallels() searches. Each model has its own partial HNSW index.';
+);
+ALTER TABLE aeneas.embedding ALTER embedding SET STORAGE PLAIN;  -- scans read no TOAST
+CREATE INDEX embedding_number_idx ON aeneas.embedding (model_id, number);
+COMMENT ON TABLE aeneas.embedding IS 'What aeneas.parallels() searches.';
+COMMENT ON COLUMN aeneas.embedding.number IS 'Rises with each that is written, by any model.';
 COMMENT ON COLUMN aeneas.embedding.embedding IS 'Standardised; comparable within one model only.';
-
-CREATE FUNCTION aeneas.exclude_vacuum() RETURNS trigger
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF (SELECT string_to_array(extversion, '.')::integer[] < '{0,8,7}'
-        FROM pg_extension WHERE extname = 'vector')
-    THEN
-        LOCK TABLE aeneas.embedding IN SHARE UPDATE EXCLUSIVE MODE;
-    END IF;
-    RETURN NULL;
-END $$;
-REVOKE EXECUTE ON FUNCTION aeneas.exclude_vacuum FROM PUBLIC;
-COMMENT ON FUNCTION aeneas.exclude_vacuum IS
-    'Before pgvector 0.8.7, an insert that races with a vacuum can corrupt an HNSW index.';
-
-CREATE TRIGGER exclude_vacuum BEFORE INSERT OR UPDATE ON aeneas.embedding
-    FOR EACH STATEMENT EXECUTE FUNCTION aeneas.exclude_vacuum();

@@ -49,9 +49,8 @@ BEGIN
     FROM jsonb_to_recordset(results) r (saliency jsonb),
         jsonb_populate_recordset(NULL::aeneas.saliency_result, saliency) s;
 
-    -- Last, because on older versions of pgvector this shuts out other workers until commit.
     INSERT INTO aeneas.embedding (inscription_id, model_id, embedding)
-    SELECT inscription_id, model_id, embedding::vector
+    SELECT inscription_id, model_id, embedding::halfvec
     FROM jsonb_to_recordset(results) r (inscription_id bigint, model_id integer, embedding real[])
     WHERE 0 <> ANY (embedding);  -- a zero vector has no direction to compare
 END $$;
