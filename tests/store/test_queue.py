@@ -16,7 +16,8 @@ def test_records_wait_for_the_first_model(store):
     assert (store.claim(), store.call(queue.has_claimable)) == (None, False)
     model = store.activate("first")
     assert store.call(queue.has_claimable)
-    assert store.claim().records == [queue.ClaimedRecord(1, 1, "D(is) M(anibus)", None, [model])]
+    claimed = queue.ClaimedRecord(1, 1, "D(is) M(anibus)", None, [model], None, None, None)
+    assert store.claim().records == [claimed]
     assert (store.call(queue.has_claimable), store.call(queue.count_waiting)) == (False, 1)
 
 

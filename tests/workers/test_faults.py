@@ -168,7 +168,7 @@ def test_no_record_is_lost_doubled_stale_or_stuck(deployment):
     random.Random(0).shuffle(faults)
     writer = Writer(deployment.database.url)
     writer.start()
-    eventually(lambda: deployment.query("SELECT FROM aeneas.annotation LIMIT 1"))
+    eventually(lambda: deployment.query("SELECT 1 FROM aeneas.annotation LIMIT 1"))
     for fault in faults:
         deployment.await_a_batch()
         fault()
@@ -176,7 +176,7 @@ def test_no_record_is_lost_doubled_stale_or_stuck(deployment):
     deployment.await_a_batch()
     writer.stopped.set()
     writer.join()
-    eventually(lambda: not deployment.query("SELECT FROM aeneas.queue LIMIT 1"))
+    eventually(lambda: not deployment.query("SELECT 1 FROM aeneas.queue LIMIT 1"))
 
     expected = []
     for identifier, edition in writer.editions.items():
