@@ -8,15 +8,20 @@ from aeneas_db.store import schema
 from aeneas_db.store.connection import create_engine
 
 
+def unchecked() -> Engine:
+    """Whatever schema it has, if any."""
+    return create_engine(addresses.database_url(Settings()))
+
+
 def migrated() -> Engine:
-    engine = create_engine(addresses.database_url(Settings()))
+    engine = unchecked()
     schema.migrate(engine)
     return engine
 
 
 def for_writing() -> Engine:
     """A first use creates the schema. Upgrades are left to `migrate`: workers may be running."""
-    engine = create_engine(addresses.database_url(Settings()))
+    engine = unchecked()
     if not schema.exists(engine):
         schema.migrate(engine)
     schema.require_current(engine)

@@ -10,12 +10,14 @@ import typer
 from aeneas_db import logs
 from aeneas_db.cli import (
     annotating,
+    backups,
     evaluating,
     exporting,
     importing,
     lookup,
     models,
     reviewing,
+    roles,
     services,
     training,
 )
@@ -25,7 +27,9 @@ from aeneas_db.cli.terminal import complain
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for group in (annotating, evaluating, exporting, importing, lookup, reviewing, services, training):
     app.add_typer(group.app)
+app.add_typer(backups.app)
 app.add_typer(models.app, name="model")
+app.add_typer(roles.app, name="role")
 
 
 @app.callback(invoke_without_command=True)

@@ -37,6 +37,13 @@ def complain(message: str) -> None:
     err.print(inert(message, "red"), soft_wrap=True)
 
 
+def ask_password() -> str:
+    """Never an argument, which would show in the process list."""
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
+    return sys.stdin.readline().rstrip("\r\n")
+
+
 def print_json(value: object) -> None:
     from pydantic_core import to_json
 

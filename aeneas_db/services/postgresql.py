@@ -34,7 +34,10 @@ class PostgreSQL(Server):
     def program(self, name: str) -> Path:
         version_file = self.data / "PG_VERSION"
         major = version_file.read_text().strip() if version_file.exists() else MAJOR_VERSION
-        return self.install(f"postgresql-{major}", [f"postgresql {major}.*", "pgvector"]) / name
+        return self.programs(int(major)) / name
+
+    def programs(self, major: int) -> Path:
+        return self.install(f"postgresql-{major}", [f"postgresql {major}.*", "pgvector"])
 
     def launch(self) -> None:
         if not self.data.exists():

@@ -29,11 +29,15 @@ def check_name(name: str) -> None:
         raise AeneasError("A name can't start or end with a space.")
 
 
+def check_password(password: str) -> None:
+    if len(password) < SHORTEST_PASSWORD:
+        raise AeneasError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
+
+
 def add(db: Connection, name: str, password: str, *, replace: bool = False) -> None:
     """Replacing an account signs its browsers out."""
     check_name(name)
-    if len(password) < SHORTEST_PASSWORD:
-        raise AeneasError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
+    check_password(password)
     if replace:
         remove(db, name)
     added = db.execute(

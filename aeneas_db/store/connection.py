@@ -1,7 +1,8 @@
 """Reaching PostgreSQL, and telling a user's mistakes from its other errors."""
 
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psycopg
 import sqlalchemy
@@ -12,19 +13,21 @@ from sqlalchemy.exc import DBAPIError
 from aeneas_db.errors import AeneasError
 
 DRIVER = "postgresql+psycopg://"
+# A bare @ or / in a password makes libpq take its pieces for a host, a port or a database.
+_STRAY_AT_SIGN = re.compile(r"postgres(ql)?://[^/@]*[/@][^?]*@")
 
 
 def connection_parameters(url: str) -> dict[str, str]:
     """libpq's parameters, from a URI or a conninfo string."""
     if url.startswith(DRIVER):
         url = "postgresql://" + url.removeprefix(DRIVER)
-    try:
-        return {name: str(value) for name, value in conninfo_to_dict(url).items()}
-    except psycopg.ProgrammingError:
-        # libpq's message quotes the address, password and all.
-        raise AeneasError(
-            "The database address is malformed: write it as postgresql://USER:PASSWORD@HOST/NAME."
-        ) from None
+    if not _STRAY_AT_SIGN.match(url):
+        with suppress(psycopg.ProgrammingError):  # which quotes the address, password and all
+            return {name: str(value) for name, value in conninfo_to_dict(url).items()}
+    raise AeneasError(
+        "The database address is malformed: write it as postgresql://USER:PASSWORD@HOST/NAME, "
+        "with the password percent-encoded."
+    )
 
 
 def create_engine(url: str) -> Engine:

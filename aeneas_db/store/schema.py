@@ -12,9 +12,10 @@ from sqlalchemy import Connection, Engine, text
 from sqlalchemy.exc import ProgrammingError
 
 from aeneas_db.errors import AeneasError
+from aeneas_db.store import roles
 
 OLDEST_POSTGRESQL = 14
-OLDEST_PGVECTOR = (0, 5)  # the first with HNSW
+OLDEST_PGVECTOR = (0, 8)
 
 _MIGRATION_LOCK = int.from_bytes(b"aeneas")
 _alembic_in_use = threading.Lock()  # Alembic keeps its context in globals
@@ -22,9 +23,8 @@ _alembic_in_use = threading.Lock()  # Alembic keeps its context in globals
 
 def migrate(engine: Engine) -> None:
     """Create or upgrade the schema. Safe to repeat, and to run twice at once."""
-    with engine.connect() as db:
-        if _revision(db) == _scripts().get_current_head():
-            return
+    if is_current(engine):
+        return
     with _alembic_in_use:
         try:
             command.upgrade(alembic_config(engine), "head")
@@ -37,17 +37,30 @@ def exists(engine: Engine) -> bool:
         return _revision(db) is not None
 
 
+def is_current(engine: Engine) -> bool:
+    with engine.connect() as db:
+        return _revision(db) == _scripts().get_current_head()
+
+
 def require_current(engine: Engine) -> None:
     """Refuse a schema that is older or newer than this code."""
     with engine.connect() as db:
         revision = _revision(db)
     if revision is None:
         raise AeneasError("This database has no aeneas schema yet: run `aeneas-db migrate`.")
-    _refuse_newer(revision)
+    refuse_newer(revision)
     if revision != _scripts().get_current_head():
         raise AeneasError(
             f"The database's schema ({revision}) is older than this aeneas-db: "
             "run `aeneas-db migrate`."
+        )
+
+
+def refuse_newer(revision: str | None, whose: str = "database") -> None:
+    if revision and revision not in {script.revision for script in _scripts().walk_revisions()}:
+        raise AeneasError(
+            f"The {whose}'s schema ({revision}) is newer than this aeneas-db: install the "
+            "release that migrated it, or a later one, with `pip install --upgrade aeneas-db`."
         )
 
 
@@ -62,12 +75,18 @@ def prepare(db: Connection) -> None:
     db.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
     if (db.dialect.server_version_info or ()) < (OLDEST_POSTGRESQL,):
         raise AeneasError(f"aeneas-db needs PostgreSQL {OLDEST_POSTGRESQL} or newer.")
-    _refuse_newer(_revision(db))
+    refuse_newer(_revision(db))
     if not _has_schema(db, "aeneas"):
         user = db.scalar(text("SELECT quote_ident(current_user)"))
         _create(db, "CREATE SCHEMA aeneas", f"CREATE SCHEMA aeneas AUTHORIZATION {user}")
     path = f"pg_catalog, {_install_pgvector(db)}, pg_temp"
     db.execute(text("SELECT set_config('search_path', :path, true)"), {"path": path})
+
+
+def finish(db: Connection) -> None:
+    """After revisions, extend each role's rights to what they have made."""
+    if _revision(db) == _scripts().get_current_head():
+        roles.renew(db)
 
 
 def _install_pgvector(db: Connection) -> str:
@@ -87,7 +106,7 @@ def _install_pgvector(db: Connection) -> str:
     version = versions.installed_version or versions.default_version
     if tuple(map(int, version.split(".")[:2])) < OLDEST_PGVECTOR:
         raise AeneasError(
-            f"pgvector {version} has no HNSW index: install a newer one on the server, "
+            f"pgvector {version} is older than 0.8: install a newer one on the server, "
             "then run `ALTER EXTENSION vector UPDATE`."
         )
     if not versions.installed_version:
@@ -119,14 +138,6 @@ def _create(db: Connection, statement: str, remedy: str) -> None:
 def _revision(db: Connection) -> str | None:
     context = MigrationContext.configure(db, opts={"version_table_schema": "aeneas"})
     return context.get_current_revision()
-
-
-def _refuse_newer(revision: str | None) -> None:
-    if revision and revision not in {script.revision for script in _scripts().walk_revisions()}:
-        raise AeneasError(
-            f"The database's schema ({revision}) is newer than this aeneas-db: "
-            "install the release that migrated it, or a later one."
-        )
 
 
 def _scripts() -> ScriptDirectory:

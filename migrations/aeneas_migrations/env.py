@@ -10,10 +10,8 @@ from aeneas_db.store import connection, schema, tables
 
 
 def is_declared(name: str | None, kind: str, _parents: object) -> bool:
-    """Whether tables.py should describe an object. Each model makes its own embedding index."""
-    if kind == "schema":
-        return name == tables.SCHEMA
-    return not (kind == "index" and str(name).startswith("embedding_of_model_"))
+    """Whether tables.py should describe an object."""
+    return kind != "schema" or name == tables.SCHEMA
 
 
 def run_migrations() -> None:
@@ -31,6 +29,7 @@ def run_migrations() -> None:
             autogenerate_plugins=["alembic.autogenerate.*", "~alembic.autogenerate.comments"],
         )
         context.run_migrations()
+        schema.finish(db)
 
 
 try:
