@@ -25,7 +25,7 @@
       <div type="edition" xml:lang="la">
         <ab>
           <lb n="1"/><expan><abbr>I</abbr><ex>ovi</ex></expan> <expan><abbr>O</abbr><ex>ptimo</ex></expan> <expan><abbr>M</abbr><ex>aximo</ex></expan>
-          <lb n="2"/>et Iunoni R<gap reason="lost" quantity="5" unit="character"/>
+          <lb n="2"/>et Iunoni R<gap reason="lost" quantity="6" unit="character"/>
           <lb n="3"/>et Genio loci
           <lb n="4"/><expan><abbr>C</abbr><ex>aius</ex></expan> Vettonius Cautus
           <lb n="5"/><expan><abbr>b</abbr><ex>ene</ex><abbr>f</abbr><ex>iciarius</ex></expan> <expan><abbr>co</abbr><ex>n</ex><abbr>s</abbr><ex>ularis</ex></expan> pro <gap reason="lost" extent="unknown" unit="character"/>

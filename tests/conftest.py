@@ -25,3 +25,13 @@ def compilation_cache():
     from aeneas_model import runtime
 
     runtime.prepare(Settings().compilation_cache)
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    """As a worker runs it, so that the tests share their compiled functions."""
+    from aeneas_model.description import BUNDLED
+    from aeneas_model.model import Model
+    from aeneas_model.runtime import for_inference
+
+    return for_inference(Model.from_bytes(BUNDLED.read_bytes()))

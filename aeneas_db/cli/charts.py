@@ -9,7 +9,7 @@ from rich.text import Text
 from aeneas_db.cli.terminal import inert
 
 _EIGHTHS_UP, _EIGHTHS_ACROSS = " ▁▂▃▄▅▆▇█", " ▏▎▍▌▋▊▉█"
-_BAR_WIDTH, _HISTOGRAM_HEIGHT = 20, 4
+_BAR_WIDTH, _HISTOGRAM_HEIGHT = 12, 4
 _FIRST_YEAR = -800
 
 

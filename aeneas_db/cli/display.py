@@ -1,6 +1,6 @@
 """A text's findings, laid out for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Group, RenderableType
@@ -9,7 +9,8 @@ from rich.text import Text
 
 from aeneas_db.cli import charts
 from aeneas_db.cli.terminal import inert, out, table
-from aeneas_db.store.findings import Findings, Gap, State
+from aeneas_db.epigraphy.periods import word_period, word_year
+from aeneas_db.store.findings import Attestation, Check, CheckKind, Findings, Gap, State
 
 if TYPE_CHECKING:
     from sqlalchemy import Row
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from aeneas_workers.prediction import Explanation, Prediction
 
 _HYPOTHESES_SHOWN, _PROVINCES_SHOWN = 5, 5
-_CONTEXT = 24  # characters on each side of a hypothesis
+_ATTESTATIONS_SHOWN = 2
+_USUAL_THRESHOLDS = {kind.value: 0.5 for kind in CheckKind}
+_CONTEXT = 20  # characters on each side of a hypothesis
 _EDITION_SHOWN = 160  # characters of a parallel
 
 Parts = Iterator[RenderableType]
@@ -26,26 +29,37 @@ Parts = Iterator[RenderableType]
 
 def catalogue(record: "Row[Any]") -> Parts:
     province = record.province or record.province_wording
-    date = _period(record.not_before, record.not_after) or record.date_wording
+    date = word_period(record.not_before, record.not_after) or record.date_wording
     facts = (record.source, record.tm_id and f"TM {record.tm_id}", province, date)
     about = " · ".join(fact for fact in facts if fact)
     yield Text.assemble(inert(record.identifier, "bold"), "  ", inert(about, "dim"))
     yield inert(record.leiden)
 
 
-def findings(found: Findings, nearest: "Sequence[Parallel]") -> Parts:
+def findings(
+    found: Findings,
+    nearest: "Sequence[Parallel]",
+    thresholds: Mapping[str, float] = _USUAL_THRESHOLDS,
+) -> Parts:
     if found.state is not State.DONE:
         yield inert(why_none(found), "yellow")
         return
     text = found.text or ""
+    if found.in_training:
+        yield inert("The model was trained on this text, so it may merely remember it.", "yellow")
     for number, gap in enumerate(found.gaps, 1):
         yield from _gap(number, gap, text)
+    for check in found.checks:
+        if check.score >= thresholds[check.kind]:
+            yield from _flag(check)
     if date := found.date:
-        about = f"mean {_year(date.mean)}, median {_year(date.median)}"
-        yield _heading("Date", f"{about}; 80% within {_period(date.low, date.high)}")
+        about = f"mean {word_year(date.mean)}, median {word_year(date.median)}"
+        yield _heading("Date", f"{about}; 80% within {word_period(date.low, date.high)}")
         yield charts.histogram(date.decades, out.width)
     yield _heading("Province")
-    yield _ranking((inert(p.province), p.probability) for p in found.provinces[:_PROVINCES_SHOWN])
+    yield _ranking(
+        (inert(p.province), p.probability, ()) for p in found.provinces[:_PROVINCES_SHOWN]
+    )
     for task in ("date", "province"):
         yield _heading(f"Saliency for the {task}")
         yield charts.shaded(text, found.saliency[task])
@@ -62,8 +76,8 @@ def prediction(predicted: "Prediction", nearest: "Sequence[Parallel]") -> Parts:
     if predicted.readings:
         yield _heading("Readings")
         yield _ranking(
-            (inert(" … ".join(f"[{letters}]" for letters in reading.letters)), reading.probability)
-            for reading in predicted.readings
+            (inert(" … ".join(f"[{part}]" for part in r.letters)), r.probability, r.attested_in)
+            for r in predicted.readings
         )
     yield from findings(predicted.findings, nearest)
     if predicted.explanations:
@@ -74,7 +88,11 @@ def prediction(predicted: "Prediction", nearest: "Sequence[Parallel]") -> Parts:
 def parallels(nearest: "Sequence[Parallel]") -> RenderableType:
     lines: list[RenderableType] = []
     for parallel in nearest:
-        facts = parallel.source, parallel.province, _period(parallel.not_before, parallel.not_after)
+        facts = (
+            parallel.source,
+            parallel.province,
+            word_period(parallel.not_before, parallel.not_after),
+        )
         name = inert(f"{parallel.similarity:.2f}  {parallel.identifier}  ", "bold")
         edition = inert(" ".join(parallel.leiden.split()))
         edition.truncate(_EDITION_SHOWN, overflow="ellipsis")
@@ -100,9 +118,19 @@ def _gap(number: int, gap: Gap, text: str) -> Parts:
     after = _unbracketed(text[gap.text_end :][: 2 * _CONTEXT])[:_CONTEXT]
     if gap.hypotheses:
         yield _ranking(
-            (Text.assemble(before, (f"[{h.letters}]", "bold green"), after), h.probability)
+            (
+                Text.assemble(before, (f"[{h.letters}]", "bold green"), after),
+                h.probability,
+                h.attested_in,
+            )
             for h in gap.hypotheses[:_HYPOTHESES_SHOWN]
         )
+
+
+def _flag(check: Check) -> Parts:
+    place = f"line {check.place.line}, " if check.place else ""
+    yield _heading(f"Doubtful {check.kind}", f"{place}score {check.score:.2f}")
+    yield inert(check.reason, "yellow")
 
 
 def _explanation(explanation: "Explanation") -> Text:
@@ -113,10 +141,16 @@ def _explanation(explanation: "Explanation") -> Text:
     return text
 
 
-def _ranking(rows: Iterable[tuple[Text, float]]) -> RenderableType:
+def _ranking(rows: Iterable[tuple[Text, float, Sequence[Attestation]]]) -> RenderableType:
     return table(
-        (">", "", ""), ((f"{share:.1%}", label, charts.bar(share)) for label, share in rows)
+        (">", "", "", ""),
+        ((f"{share:.1%}", label, charts.bar(share), _cite(cited)) for label, share, cited in rows),
     )
+
+
+def _cite(attestations: Sequence[Attestation]) -> Text:
+    names = [attestation.identifier for attestation in attestations[:_ATTESTATIONS_SHOWN]]
+    return inert(" ".join(names + ["…"] * (len(attestations) > len(names))), "dim")
 
 
 def _heading(title: str, detail: str = "") -> Text:
@@ -125,18 +159,3 @@ def _heading(title: str, detail: str = "") -> Text:
 
 def _unbracketed(text: str) -> str:
     return text.replace("[", "").replace("]", "")
-
-
-def _year(year: int) -> str:
-    return f"{-year} BCE" if year < 0 else f"{year} CE"
-
-
-def _period(first: int | None, last: int | None) -> str:
-    match first, last:
-        case int(), int():
-            return _year(first) if first == last else f"{_year(first)} to {_year(last)}"
-        case int(), None:
-            return f"{_year(first)} or later"
-        case None, int():
-            return f"{_year(last)} or earlier"
-    return ""

@@ -32,17 +32,19 @@ _CATALOGUE = (
 def show(identifier: str, source: WhoseOption = None, as_json: JsonOption = False) -> None:
     """Show a record with its restorations, date, provinces, saliency and parallels."""
     from aeneas_db.cli import database, display
-    from aeneas_db.store import parallels, results
+    from aeneas_db.store import flags, parallels, results
 
     with database.for_reading().connect() as db:
         record = results.find_inscription(db, identifier, source)
         findings = results.read(db, record.id)
         nearest = parallels.of_record(db, identifier, _PARALLELS_SHOWN, record.source)
+        thresholds = flags.thresholds(db)
     if as_json:
         catalogue = {name: getattr(record, name) for name in _CATALOGUE}
         print_json({**catalogue, **asdict(findings), "parallels": nearest})
     else:
-        out.print(Group(*display.catalogue(record), *display.findings(findings, nearest)))
+        parts = *display.catalogue(record), *display.findings(findings, nearest, thresholds)
+        out.print(Group(*parts))
 
 
 @app.command()

@@ -34,6 +34,8 @@ _LOSSES = f"[{LOST_STRETCH}{LOST_LETTER}]"
 _SUPPLEMENT = re.compile(r"\[[^\]]*\]")
 _RUN_OF_LOSSES = re.compile(rf"{_LOSSES}(?: ?{_LOSSES})*")
 _NOT_CHARACTERS = re.compile(rf"{_LOSSES}|[\[\]]")
+_WORD = re.compile(r"(?<![\w(])[A-Za-z][a-z]{2,}\b")
+_FEWEST_USES = 6  # of a name
 
 _RECORDS = text("""
     SELECT id, source, identifier, tm_id, province, not_before, not_after, photograph_digest, text,
@@ -49,19 +51,14 @@ def write_dataset(
 ) -> Counter[str]:
     """Write the corpus as JSON Lines, and count its texts by split."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    header = {
-        "format": "aeneas-corpus",
-        "version": 1,
-        "provinces": PROVINCES,
-        "conjectures": conjectures,
-    }
+    header = {"format": "aeneas-corpus", "version": 1, "conjectures": conjectures}
     counts: Counter[str] = Counter()
     try:
         with draft.open("w", encoding="utf-8") as file:
             duplicates.link(engine)
             with engine.connect().execution_options(isolation_level="REPEATABLE READ") as db:
                 _check_sources(db, sources)
-                print(json.dumps(header), file=file)
+                print(json.dumps(header | {"provinces": PROVINCES, "names": _names(db)}), file=file)
                 for example in _examples(db, sources, conjectures):
                     print(json.dumps(example), file=file)
                     counts[example["split"]] += 1
@@ -81,6 +78,17 @@ def _check_sources(db: Connection, sources: Sequence[str]) -> None:
     for source in sources:
         if source not in known:
             raise AeneasError(f'There is no source "{source}"; there are: {", ".join(known)}.')
+
+
+def _names(db: Connection) -> list[str]:
+    """For the onomastics baseline: the words that editors nearly always capitalise."""
+    editions = text("SELECT leiden FROM aeneas.inscription").execution_options(yield_per=2000)
+    uses = Counter(word for edition in db.scalars(editions) for word in _WORD.findall(edition))
+    return sorted(
+        word.lower()
+        for word, count in uses.items()
+        if count >= max(_FEWEST_USES, 10 * uses[word.lower()])
+    )
 
 
 @dataclass(frozen=True, slots=True)

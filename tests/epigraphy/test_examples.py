@@ -23,7 +23,7 @@ def examples():
 
 
 def test_every_example_is_understood(examples):
-    assert sorted(row[0] for row in examples) == [f"EX{number:03}" for number in range(1, 37)]
+    assert sorted(row[0] for row in examples) == [f"EX{number:03}" for number in range(1, 38)]
     for identifier, text, province in examples:
         assert text.problems == (), identifier
         assert match_province(province), identifier

@@ -4,8 +4,6 @@ import pytest
 
 from aeneas_db.epigraphy.provinces import match_checkpoint_region
 from aeneas_model.deepmind.conversion import convert
-from aeneas_model.description import BUNDLED
-from aeneas_model.model import Model
 from reference import SMALL, Reference
 
 
@@ -17,8 +15,3 @@ def reference():
 @pytest.fixture(scope="session")
 def converted(reference):
     return convert(reference.checkpoint, match_checkpoint_region)
-
-
-@pytest.fixture(scope="session")
-def bundled():
-    return Model.from_bytes(BUNDLED.read_bytes())

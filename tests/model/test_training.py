@@ -1,7 +1,10 @@
 import base64
 import io
 import json
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
 
 import jax
@@ -12,15 +15,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from aeneas_model.alphabet import LOST_LETTER, LOST_STRETCH, Alphabet
+from aeneas_model.attribution import attribute
 from aeneas_model.errors import ModelError
+from aeneas_model.evaluation.examination import Examination
 from aeneas_model.evaluation.gaps import exercises
-from aeneas_model.evaluation.metrics import evaluate
+from aeneas_model.model import Model
 from aeneas_model.network.config import DecoderConfig, NgramConfig
 from aeneas_model.restoration.questions import Search
 from aeneas_model.training.augmentation import hide
 from aeneas_model.training.batches import NO_ANSWER, Batcher
 from aeneas_model.training.corpus import Corpus, Entry
 from aeneas_model.training.recipes import COMPACT, PAPER
+from aeneas_model.training.starting import starting_model
 from aeneas_model.training.trainer import Trainer
 
 SIZES = {"window": 32, "width": 32, "layers": 1, "heads": 2, "head_width": 8, "mlp_width": 32}
@@ -29,9 +35,12 @@ TINY = replace(
     network=replace(
         COMPACT.network,
         **SIZES,
-        ngrams=NgramConfig(orders=(3,), buckets=512, width=8),
+        ngrams=NgramConfig(
+            orders=(3, 5), buckets=512, width=8, counters=4096, fewest_texts=2, dropout=0.1
+        ),
         decoder=DecoderConfig(width=32, layers=1, mlp_width=32, history=4),
     ),
+    lexicon_rows=500,
     steps=160,
     batch_tokens=512,
     learning_rate=0.02,
@@ -42,16 +51,27 @@ KINDS = [
 ]
 
 
-def write_corpus(path, image=None):
+def write_corpus(path, kinds=KINDS, images=(None, None)):
     header = {"format": "aeneas-corpus", "version": 1, "conjectures": True}
     lines = [header | {"provinces": ["Dacia", "Numidia", "Roma"]}]
     for number in range(80):
-        text, province, year = KINDS[number % 2]
+        (text, province, year), image = kinds[number % 2], images[number % 2]
         split = "train" if number < 64 else "validation"
         line = {"id": str(number), "split": split, "text": text, "province": province}
         lines.append(line | {"not_before": year, "not_after": year + 19, "image": image})
     path.write_text("\n".join(map(json.dumps, lines)))
     return Corpus.read(path)
+
+
+def examine(model, corpus):
+    examination = Examination(model, corpus, "validation")
+    examination.attribution(names=())
+    examination.restoration(3, Search())
+    return examination.results
+
+
+def ignore(report):
+    pass
 
 
 class PowerCutError(Exception):
@@ -61,11 +81,11 @@ class PowerCutError(Exception):
 def test_a_run_learns_and_resumes_exactly(tmp_path):
     corpus = write_corpus(tmp_path / "corpus.jsonl")
     trainer = Trainer(corpus, TINY, seed=0)
-    model = trainer.train(tmp_path / "whole", lambda report: None)
-    scores = evaluate(model, corpus.split("validation"), gaps_per_length=3, search=Search())
-    assert scores.province.top_1 == 1
-    assert scores.date.mean_years < 5
-    assert scores.restoration[0].top_20 > 0.9
+    model = trainer.train(tmp_path / "whole", ignore)
+    results = examine(model, corpus)
+    assert results.province["network"].top_1.value == 1
+    assert results.date["network"].years.value < 5
+    assert results.restoration["network"][0].top_20.value > 0.9
     assert model.statistics.mean.shape == (32,)
 
     def interrupt(report):
@@ -83,16 +103,64 @@ def test_a_run_learns_and_resumes_exactly(tmp_path):
         Trainer(corpus, TINY, seed=1).train(tmp_path / "parts", interrupt)
 
 
-def test_the_papers_recipe_trains_the_eye_where_there_are_photographs(tmp_path):
-    png = io.BytesIO()
-    PIL.Image.radial_gradient("L").resize((224, 224)).save(png, "PNG")
-    corpus = write_corpus(tmp_path / "corpus.jsonl", base64.b64encode(png.getvalue()).decode())
-    corpus = replace(corpus, entries=corpus.split("train")[:4])
-    recipe = replace(PAPER, network=replace(PAPER.network, **SIZES), steps=4, batch_tokens=32)
-    trainer = Trainer(corpus, recipe, seed=0)
-    before = np.array(trainer._initial_weights["eye"]["stem"]["conv"]["kernel"])
-    model = trainer.train(tmp_path / "checkpoint", lambda report: None)
-    assert not np.array_equal(model.network.eye.stem.conv.kernel[...], before)
+def test_tuning_teaches_a_new_corpus_and_remembers_what_was_studied(tmp_path):
+    base = Trainer(write_corpus(tmp_path / "first"), TINY, seed=0).train(tmp_path / "a", ignore)
+    before = base.to_bytes()
+    corpus = write_corpus(tmp_path / "second", [("matronis aufaniabus l m", "Roma", 100)] * 2)
+    tuned = Trainer(corpus, TINY, seed=0, base=base).train(tmp_path / "b", ignore)
+    assert examine(base, corpus).province["network"].top_1.value == 0
+    assert examine(tuned, corpus).province["network"].top_1.value == 1
+    assert tuned.has_studied(KINDS[0][0])
+    assert tuned.has_studied("matronis aufaniabus l m")
+    assert base.to_bytes() == before
+
+
+def test_the_papers_recipe_learns_from_photographs_that_decide_the_province(tmp_path):
+    def png(pixels):
+        file = io.BytesIO()
+        PIL.Image.fromarray(pixels.astype(np.uint8)).save(file, "PNG")
+        return base64.b64encode(file.getvalue()).decode()
+
+    stripes = np.tile(np.arange(224) // 8 % 2 * 200, (224, 1))
+    kinds = [("d m s iulia felix vixit h s e", province, 100) for province in ("Dacia", "Numidia")]
+    corpus = write_corpus(tmp_path / "corpus.jsonl", kinds, [png(stripes), png(stripes.T)])
+    corpus = replace(corpus, entries=corpus.split("train"))
+    network = replace(PAPER.network, **SIZES, dropout=0.0)
+    recipe = replace(TINY, network=network, sketch=None, learning_rate=0.003)
+    recipe = replace(recipe, steps=30, batch_tokens=64)
+    model = Trainer(corpus, recipe, seed=0).train(tmp_path / "checkpoint", ignore)
+    views = [stripes.astype(np.uint8), stripes.T.astype(np.uint8)]
+    found = attribute(model, [kinds[0][0]] * 2, views, explain=False)
+    assert [one.provinces.argmax() for one in found] == [0, 1]
+
+
+def test_the_command_trains_on_several_devices_without_database_packages(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl")
+    (tmp_path / "base").write_bytes(starting_model(corpus, TINY, 0, None).to_bytes())
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['sqlalchemy', 'psycopg', 'celery']));"
+        "import jax; assert jax.device_count() == 4;"
+        "from aeneas_db.cli.main import main; main()"
+    )
+    options = [
+        "--from",
+        "base",
+        "--steps",
+        "160",
+        "--batch-tokens",
+        "512",
+        "--learning-rate",
+        "0.02",
+    ]
+    subprocess.run(
+        [sys.executable, "-c", script, "train", "corpus.jsonl", "model", *options],
+        cwd=tmp_path,
+        env=os.environ | {"JAX_NUM_CPU_DEVICES": "4"},
+        check=True,
+    )
+    model = Model.from_bytes((tmp_path / "model").read_bytes())
+    assert examine(model, corpus).province["network"].top_1.value == 1
+    assert not (tmp_path / "model.checkpoint").exists()
 
 
 @given(st.text("ab #-", min_size=1, max_size=80), st.integers(0, 1000))

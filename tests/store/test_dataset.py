@@ -24,6 +24,7 @@ def written(engine, tmp_path):
         counts = write_dataset(engine, tmp_path / "corpus.jsonl", **options)
         header, *lines = map(json.loads, (tmp_path / "corpus.jsonl").read_text().splitlines())
         assert len(header.pop("provinces")) == 62
+        written.names = header.pop("names")
         conjectures = options.get("conjectures", True)
         assert header == {"format": "aeneas-corpus", "version": 1, "conjectures": conjectures}
         assert counts == Counter(line["split"] for line in lines)
@@ -55,6 +56,11 @@ def test_identifiers_without_digits_are_spread_over_the_splits():
     splits = Counter(split_of("x" * length, None) for length in range(1, 1001))
     assert 60 < splits["test"] < 140
     assert 60 < splits["validation"] < 140
+
+
+def test_names_are_the_words_that_editors_capitalise(written):
+    written(*(Record("a", str(number), EPITAPH) for number in range(6)), Record("a", "x", ALTAR))
+    assert written.names == ["flaviae", "tertullae"]
 
 
 def test_texts_with_and_without_conjectures(written):
