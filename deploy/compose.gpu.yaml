@@ -10,6 +10,7 @@ services:
     environment:
       JAX_PLATFORMS: cuda  # fail, and do not fall back on the CPU
     deploy:
+      replicas: 1
       resources:
         reservations:
           devices:

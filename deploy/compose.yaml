@@ -89,10 +89,12 @@ services:
   worker:
     <<: *service
     command: [worker, --no-dispatcher, --processes=1]
+    deploy:
+      replicas: ${WORKERS:-1}
     stop_grace_period: 30s  # for the batch in hand
     environment:
       <<: *as-worker
-      PJRT_NPROC: "1"  # one core each; --scale worker=N adds more
+      PJRT_NPROC: "1"  # one core each
 
   site:
     <<: *service
