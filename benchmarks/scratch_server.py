@@ -6,6 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+import psycopg
 
 from aeneas_db.services.postgresql import PostgreSQL
 from aeneas_db.settings import Settings
@@ -15,16 +18,26 @@ from aeneas_db.store.connection import create_engine
 
 @contextmanager
 def scratch_server() -> Iterator[PostgreSQL]:
-    with tempfile.TemporaryDirectory() as home:
-        server = PostgreSQL(Settings(home=Path(home)))
-        server.start()
-        try:
-            engine = create_engine(server.url)
-            schema.migrate(engine)
-            engine.dispose()
-            yield server
-        finally:
-            server.stop()
+    with tempfile.TemporaryDirectory() as home, migrated_server(Path(home)) as server:
+        yield server
+
+
+@contextmanager
+def migrated_server(home: Path) -> Iterator[PostgreSQL]:
+    server = PostgreSQL(Settings(home=home))
+    server.start()
+    try:
+        engine = create_engine(server.url)
+        schema.migrate(engine)
+        engine.dispose()
+        yield server
+    finally:
+        server.stop()
+
+
+def backend_seconds(db: psycopg.Connection[Any]) -> float:
+    """The CPU time of the one process that serves a connection."""
+    return int(Path(f"/proc/{db.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def cpu_seconds(server: PostgreSQL) -> float:
