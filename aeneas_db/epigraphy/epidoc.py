@@ -14,8 +14,8 @@ from aeneas_db.errors import AeneasError
 
 MAX_XML_DEPTH = 256  # libxml2's own limit
 
-_DOCUMENTS = ("TEI", "TEI.2")
-_CORPORA = ("teiCorpus", "teiCorpus.2")
+DOCUMENT_TAGS = ("TEI", "TEI.2")
+CORPUS_TAGS = ("teiCorpus", "teiCorpus.2")
 _DIVISIONS = ("{*}div", "{*}div1")
 # Editions that repeat the main one in another form.
 _SECONDARY = re.compile("diplomatic|reconstruct|translit|lemma|normali|segment", re.IGNORECASE)
@@ -52,20 +52,20 @@ def is_epidoc(value: str) -> bool:
 
 def read_epidoc(content: bytes | str) -> list[Document]:
     """The inscriptions in a TEI file or a teiCorpus, or the one in a bare edition."""
-    root = _parse(content)
+    root = parse_xml(content)
     name = name_of(root)
-    if name in _CORPORA:
-        members = root.iter(*(f"{{*}}{name}" for name in _DOCUMENTS))
-        documents = [_read_document(member, _editions(member)) for member in members]
+    if name in CORPUS_TAGS:
+        members = root.iter(*(f"{{*}}{name}" for name in DOCUMENT_TAGS))
+        documents = [_read_document(member, edition_divs(member)) for member in members]
         if not documents:
             raise AeneasError("the teiCorpus holds no TEI document")
         return documents
-    if name not in (*_DOCUMENTS, "text", "body", *EDITION_ELEMENTS):
+    if name not in (*DOCUMENT_TAGS, "text", "body", *EDITION_ELEMENTS):
         raise AeneasError(f"not EpiDoc: the root element is <{name}>, not <TEI>")
-    editions = _editions(root)
+    editions = edition_divs(root)
     if not editions and name in EDITION_ELEMENTS and _has_only_text(root):
         editions = [root]
-    if not editions and name not in _DOCUMENTS:  # a document still has its description
+    if not editions and name not in DOCUMENT_TAGS:  # a document still has its description
         raise AeneasError(_NO_EDITION)
     return [_read_document(root, editions)]
 
@@ -89,7 +89,7 @@ def _parser(encoding: str | None) -> etree.XMLParser:
 _FILE_PARSER, _TEXT_PARSER = _parser(None), _parser("utf-8")
 
 
-def _parse(content: bytes | str) -> Element:
+def parse_xml(content: bytes | str) -> Element:
     if isinstance(content, str):
         text = f"<div>{content}</div>" if _is_fragment(content) else content
         xml, parser = text.encode(errors="surrogatepass"), _TEXT_PARSER
@@ -116,7 +116,7 @@ def _has_only_text(fragment: Element) -> bool:
     return all(div.get("type") in (None, "textpart") for div in fragment.iter(*_DIVISIONS))
 
 
-def _editions(root: Element) -> list[Element]:
+def edition_divs(root: Element) -> list[Element]:
     """The main edition: several divisions if they are its parts, as in a bilingual text."""
     editions = [
         division
@@ -144,7 +144,7 @@ def _read_document(tei: Element, editions: list[Element]) -> Document:
     leiden: str | None = None
     problems = [] if editions else [_NO_EDITION]
     if editions and header.catalogue:
-        leiden = _source_of_export(editions[0])
+        leiden = source_of_export(editions[0])
     if editions and not leiden:
         leiden, problems = render(editions)
     (not_before, not_after), date_wording = header.dating()
@@ -164,7 +164,7 @@ def _read_document(tei: Element, editions: list[Element]) -> Document:
     )
 
 
-def _source_of_export(edition: Element) -> str | None:
+def source_of_export(edition: Element) -> str | None:
     """EDH and EDR derive their markup, with errors, from the Leiden in the comment before it."""
     comment = edition.getprevious()
     if not isinstance(comment, etree._Comment):

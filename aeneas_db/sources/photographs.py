@@ -53,7 +53,7 @@ def _decode(content: bytes) -> tuple[PIL.Image.Image, str]:
             # A camera's JPEG with a preview in it opens as MPO, which no browser knows.
             media_type = PIL.Image.MIME["JPEG" if image.format == "MPO" else str(image.format)]
             ImageOps.exif_transpose(image, in_place=True)
-            return _grey(image), media_type
+            return flatten(image).convert("L"), media_type
     except PIL.Image.DecompressionBombError as error:
         raise AeneasError(too_large) from error
     except PIL.UnidentifiedImageError as error:
@@ -62,7 +62,8 @@ def _decode(content: bytes) -> tuple[PIL.Image.Image, str]:
         raise AeneasError(f"the image is damaged: {error}") from error
 
 
-def _grey(image: PIL.Image.Image) -> PIL.Image.Image:
+def flatten(image: PIL.Image.Image) -> PIL.Image.Image:
+    """The image opaque and in 8 bits, which Pillow converts rightly to grey or to RGB."""
     if image.mode.startswith(("I", "F")):
         # Pillow's conversion clips at 255. Deep files seldom say how many of their bits they use.
         levels = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(min=0)
@@ -72,9 +73,9 @@ def _grey(image: PIL.Image.Image) -> PIL.Image.Image:
     if image.mode == "LAB":
         return image.getchannel("L")
     if image.has_transparency_data:  # on white, where a drawing's black ink shows
-        grey, alpha = image.convert("RGBA").convert("LA").split()
-        return PIL.Image.composite(grey, PIL.Image.new("L", image.size, 255), alpha)
-    return image.convert("L")
+        paper = PIL.Image.new("RGBA", image.size, "white")
+        return PIL.Image.alpha_composite(paper, image.convert("RGBA"))
+    return image
 
 
 def _judge(grey: PIL.Image.Image) -> Verdict:

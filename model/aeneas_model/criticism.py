@@ -18,13 +18,16 @@ from aeneas_model.restoration.questions import LONGEST_GAP, Gap, Question, Readi
 _SEARCH = Search(readings=4, beam_width=6, least_probability=0.002)
 _PIECE = re.compile(r"\S(?:.{0,12}\S)?(?!\S)|\S+")  # whole words, of 14 characters if they allow
 _SURROUNDINGS = 62  # characters that the network sees around a piece
-_MISFIT = 0.4  # a rival's weight for each letter by which it misses the room that the editor saw
-_UNATTESTED = 0.3  # the weight of a rival that no stone has
+_MISFIT = 0.2  # a rival's weight for each letter by which it misses the room that the editor saw
+_UNATTESTED = 0.5  # the weight of a rival that no stone has
+_NUMERAL = re.compile("[iuxlcdm]+")
 _DATE_LENIENCY = 50  # years on each side of a catalogued range
 
 # The editor's choice is credited with at least this, so that rarity is not held against it.
-_BENEFIT_OF_DOUBT = 0.005
-_FLAG_ODDS = 60  # the odds on the rival that make a score of a half
+_BENEFIT_OF_DOUBT = 0.001
+# The odds on the rival that make a score of a half. A longer supplement has more rivals, so its
+# odds grow with the root of its length; then as many of each length are flagged.
+_SUPPLEMENT_ODDS, _DATE_ODDS, _PROVINCE_ODDS = 25, 60, 350
 
 
 @dataclass(frozen=True)
@@ -80,18 +83,18 @@ def doubt_date(shares: Floats, not_before: int, not_after: int) -> Doubt:
     elsewhere[first:end] = 0
     rival = float(np.convolve(elsewhere, np.ones(max(end - first, 1))).max())
     period = "{} to {}".format(*decades.interval(shares))
-    return Doubt(_score(rival, own), period, rival, own)
+    return Doubt(_score(rival, own, _DATE_ODDS), period, rival, own)
 
 
 def doubt_province(shares: Floats, names: Sequence[str], catalogued: str) -> Doubt:
     own = names.index(catalogued)
     rival = next(index for index in np.argsort(-shares) if index != own)
-    odds = float(shares[rival]), float(shares[own])
-    return Doubt(_score(*odds), names[rival], *odds)
+    chances = float(shares[rival]), float(shares[own])
+    return Doubt(_score(*chances, _PROVINCE_ODDS), names[rival], *chances)
 
 
-def _score(rival: float, own: float) -> float:
-    return rival / (rival + _FLAG_ODDS * (own + _BENEFIT_OF_DOUBT))
+def _score(rival: float, own: float, odds: float) -> float:
+    return rival / (rival + odds * (own + _BENEFIT_OF_DOUBT))
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[slice]:
@@ -122,16 +125,32 @@ def _hide(text: str, piece: slice) -> Question:
 
 def _doubt_piece(text: str, whole: slice, piece: slice, readings: Sequence[Reading]) -> Doubt:
     printed = ALPHABET.as_cut(text[piece])
-    rivals = {ALPHABET.as_cut(reading.letters[0]): reading for reading in readings}
-    own = rivals.pop(printed, None)
-    if own is None or not rivals:
-        return Doubt(0, None, 0, own.probability if own else 0)
+    lead, tail = text[: piece.start].rpartition(" ")[2], text[piece.stop :].partition(" ")[0]
+    own, rivals = 0.0, []
+    for reading in readings:
+        if _same_words(lead + reading.letters[0] + tail, lead + printed + tail):
+            own += reading.probability
+        else:
+            rivals.append(reading)
+    if not own or not rivals:  # a reading that the model can't spell has no probability
+        return Doubt(0, None, 0, own)
 
     def weight(reading: Reading) -> float:
         fit = _MISFIT ** abs(len(reading.letters[0]) - len(printed))
         return reading.probability * fit * (1 if reading.attested_in else _UNATTESTED)
 
-    best = max(rivals.values(), key=weight)
+    best = max(rivals, key=weight)
     rival = text[whole.start : piece.start] + best.letters[0] + text[piece.stop : whole.stop]
-    score = _score(weight(best), own.probability)
-    return Doubt(score, rival, best.probability, own.probability, best.attested_in)
+    score = _score(weight(best), own, _SUPPLEMENT_ODDS * (whole.stop - whole.start) ** 0.5)
+    return Doubt(score, rival, best.probability, own, best.attested_in)
+
+
+def _same_words(one: str, other: str) -> bool:
+    """Whether two readings differ at most in how far they abbreviate."""
+    first, second = ALPHABET.as_cut(one).split(), ALPHABET.as_cut(other).split()
+    return len(first) == len(second) and all(
+        short == full
+        # One letter more is another ending, and a longer numeral another number.
+        or (full.startswith(short) and len(full) > len(short) + 1 and not _NUMERAL.fullmatch(full))
+        for short, full in map(sorted, zip(first, second, strict=True))
+    )

@@ -17,16 +17,22 @@ from aeneas_model.restoration.questions import Question, Reading, Search
 
 def weigh(model: Model, found: Attribution, kinship: Kinship | None) -> Attribution:
     """Calibrated dates and provinces; with no kinship, those that an empty corpus would give."""
-    calibration, (dates, provinces) = (
-        model.description.calibration or Calibration(),
-        opinions(found),
-    )
+    calibration = model.description.calibration or Calibration()
+    dates, provinces = opinions(found)
     if calibration.date:
         signs = kinship.date_signs if kinship else None
         found = replace(found, decades=_settle(calibration.date, dates, signs))
     if calibration.province:
         signs = kinship.province_signs(model.description.provinces) if kinship else None
         found = replace(found, provinces=_settle(calibration.province, provinces, signs))
+    return found
+
+
+def conclude(model: Model, found: Attribution, kinship: Kinship | None) -> Attribution:
+    """As `weigh`, with the date as it is to be stated: of a year, not of a catalogue's range."""
+    found, calibration = weigh(model, found, kinship), model.description.calibration
+    if calibration and calibration.focus:
+        return replace(found, decades=calibration.focus(found.decades))
     return found
 
 

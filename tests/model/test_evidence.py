@@ -5,13 +5,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import softmax
 
+from aeneas_model import decades
 from aeneas_model.attribution import attribute
 from aeneas_model.evidence.concordance import DEPTH, Concordance, Witness, codes
 from aeneas_model.evidence.kinship import Kinship
 from aeneas_model.evidence.occurrences import survey
 from aeneas_model.judge import weigh
 from aeneas_model.restoration.notation import read_notation
+from aeneas_model.training.focusing import fit_focus
 
 TEXT = "deae zyrgonae sacrum ulpius verecundus v s l m"
 OTHERS = ["d m iuliae secundae vixit annos xx", "i o m aelius bassus pro salute sua"] * 20
@@ -66,3 +69,12 @@ def test_relatives_pull_the_province_and_the_date_their_way(bundled):
 def test_an_empty_or_one_province_corpus_says_nothing_of_provinces(bundled, texts):
     heard, alone = weighed(bundled, [Witness(text, "Corsica") for text in texts])
     assert heard.provinces == pytest.approx(alone.provinces, abs=1e-5)
+
+
+def test_hedged_dates_are_narrowed_until_the_interval_holds_four_years_in_five():
+    rng, middles = np.random.default_rng(0), decades.EDGES[:-1] + 5
+    hedged = np.tile(softmax(-((middles - 200) ** 2) / (2 * 40**2)), (2000, 1))
+    years = rng.normal(200, 30, 2000).round().astype(int)
+    focus = fit_focus(hedged, [(year, year) for year in years])
+    low, high = decades.interval(focus(hedged[0]))
+    assert np.mean((low <= years) & (years <= high)) == pytest.approx(0.8, abs=0.03)

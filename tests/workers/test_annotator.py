@@ -60,10 +60,11 @@ def test_the_catalogue_is_checked_and_never_used_to_predict(annotate):
     assert replace(right, checks=[]) == replace(wrong, checks=[])
 
 
-def test_a_rare_name_or_a_long_supplement_is_no_cause_for_a_flag(annotate):
+def test_a_rare_name_a_long_supplement_or_an_abbreviation_is_no_cause_for_a_flag(annotate):
     found = annotate(
         EPITAPH.replace("Secundae", "[Zmyrnaethusae]"),
         EPITAPH.replace("vixit annos XX / coniugi bene", "[vixit annos XX / coniugi bene]"),
+        EPITAPH.replace("bene merenti fecit", "bene mer[en] fecit"),
         EPITAPH.replace("merenti", "[valenti]"),
     )
-    assert [one.checks[0].score >= 0.5 for one in found] == [False, False, True]
+    assert [one.checks[0].score >= 0.5 for one in found] == [False, False, False, True]

@@ -13,7 +13,7 @@ from aeneas_model import decades
 from aeneas_model.attribution import Attribution, attribute
 from aeneas_model.embedding import embed
 from aeneas_model.evidence.kinship import Kinship
-from aeneas_model.judge import rank_readings, weigh
+from aeneas_model.judge import conclude, rank_readings
 from aeneas_model.model import Model
 from aeneas_model.restoration.questions import Reading, Search
 from aeneas_workers.checks import Case, check
@@ -80,7 +80,7 @@ class Annotator:
         embeddings = embed(self.model, texts, found) if self.model.statistics else None
         return [
             replace(
-                self._findings(weigh(self.model, found[index], kinship)),
+                self._findings(conclude(self.model, found[index], kinship)),
                 embedding=embeddings[index].tolist() if embeddings else None,
                 in_training=any(
                     self.model.has_studied(one)

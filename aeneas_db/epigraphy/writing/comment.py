@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from aeneas_db.epigraphy.epidoc import _source_of_export
+from aeneas_db.epigraphy.epidoc import source_of_export
 from aeneas_db.epigraphy.header import Header
 from aeneas_db.epigraphy.leiden import read_leiden
 from aeneas_db.epigraphy.text import Text
@@ -25,7 +25,7 @@ class DisagreementError(AeneasError):
 
 def is_source_of(edition: Edition) -> bool:
     """Whether the reader takes a file's text from its comment."""
-    return bool(Header(edition.source.root).catalogue and _source_of_export(edition.divisions[0]))
+    return bool(Header(edition.source.root).catalogue and source_of_export(edition.divisions[0]))
 
 
 def in_markup(reading: Reading, comment: Text, edition: Edition) -> Reading:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from aeneas_db.epigraphy.epidoc import _editions
+from aeneas_db.epigraphy.epidoc import edition_divs
 from aeneas_db.epigraphy.leiden import read_leiden
 from aeneas_db.epigraphy.rendering import Origin, trace
 from aeneas_db.epigraphy.tei import Element, name_of
@@ -39,7 +39,7 @@ class Edition:
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.divisions = _editions(source.root) or [source.root]
+        self.divisions = edition_divs(source.root) or [source.root]
         traced = trace(self.divisions)
         self.leiden = typeset([piece for piece, _ in traced])
         self.text = read_leiden(self.leiden)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from aeneas_db.epigraphy.epidoc import _CORPORA, _DOCUMENTS, read_epidoc
+from aeneas_db.epigraphy.epidoc import CORPUS_TAGS, DOCUMENT_TAGS, read_epidoc
 from aeneas_db.epigraphy.leiden import read_leiden
 from aeneas_db.epigraphy.tei import XML_ID, Element, name_of
 from aeneas_db.epigraphy.writing import comment, header
@@ -68,9 +68,9 @@ def _all_failed(revision: Revision, error: AeneasError) -> list[Failure]:
 
 
 def _members(source: Source) -> list[Element]:
-    if name_of(source.root) not in _CORPORA:
+    if name_of(source.root) not in CORPUS_TAGS:
         return [source.root]
-    return list(source.root.iter(*(f"{{*}}{name}" for name in _DOCUMENTS)))
+    return list(source.root.iter(*(f"{{*}}{name}" for name in DOCUMENT_TAGS)))
 
 
 def _alone(source: Source, member: Element) -> tuple[Source, int, int]:

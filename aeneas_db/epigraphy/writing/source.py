@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Self
 from xml.sax.saxutils import escape, quoteattr
 
-from aeneas_db.epigraphy.epidoc import _parse
+from aeneas_db.epigraphy.epidoc import parse_xml
 from aeneas_db.epigraphy.rendering import Origin
 from aeneas_db.epigraphy.tei import Element
 from aeneas_db.epigraphy.writing.edits import Edit, apply_edits
@@ -50,7 +50,7 @@ class Source:
     def __init__(self, text: str, encoding: str) -> None:
         self.text = text
         self.encoding = encoding
-        self.root = _parse(self.content)
+        self.root = parse_xml(self.content)
         try:
             self.extents = dict(zip(self.root.iter(), _extents(text), strict=True))
         except ValueError:
@@ -58,7 +58,7 @@ class Source:
 
     @classmethod
     def of(cls, content: bytes) -> Self:
-        encoding = _BYTE_ORDERS.get(content[:2], _parse(content).getroottree().docinfo.encoding)
+        encoding = _BYTE_ORDERS.get(content[:2], parse_xml(content).getroottree().docinfo.encoding)
         try:
             text = content.decode(encoding)
             if text.encode(encoding) == content:

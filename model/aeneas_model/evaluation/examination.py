@@ -25,7 +25,7 @@ from aeneas_model.evaluation.planting import Planter
 from aeneas_model.evaluation.restorations import RestorationScores, score_restorations
 from aeneas_model.evidence.concordance import Concordance
 from aeneas_model.evidence.kinship import Kinship
-from aeneas_model.judge import rank_readings, weigh
+from aeneas_model.judge import conclude, rank_readings
 from aeneas_model.model import Model
 from aeneas_model.restoration.questions import Reading, Search
 from aeneas_model.restoration.search import restore
@@ -102,8 +102,10 @@ class Examination:
         kinships = (Kinship.of(text, self._concordance) for text in texts)
         systems = {
             "network": found,
-            "empty database": [weigh(model, one, None) for one in found],
-            "product": [weigh(model, one, kin) for one, kin in zip(found, kinships, strict=True)],
+            "empty database": [conclude(model, one, None) for one in found],
+            "product": [
+                conclude(model, one, kin) for one, kin in zip(found, kinships, strict=True)
+            ],
         }
         guesses = {name: [(a.decades, a.provinces) for a in own] for name, own in systems.items()}
         if names and self._training:

@@ -5,6 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from aeneas_model.decades import Floats
+
+_MIDDLING_ENTROPY = 2.5  # nats; that of a date spread over 120 years
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClassWeights:
@@ -48,10 +52,27 @@ class ReadingWeights:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Focus:
+    """Narrows dates. Catalogued ranges teach a model to hedge even where a text names its year."""
+
+    gain: float = 0.0  # the logarithm of the sharpening, at a middling entropy
+    slope: float = 0.0  # what a nat less of entropy adds to it
+
+    def __call__(self, shares: Floats) -> Floats:
+        """For [..., decades] probabilities."""
+        logs = np.log(shares.clip(min=1e-30))
+        entropy = -(shares * logs).sum(axis=-1, keepdims=True)
+        power = np.exp(self.gain + self.slope * (_MIDDLING_ENTROPY - entropy))
+        sharpened = np.exp(power * (logs - logs.max(axis=-1, keepdims=True)))
+        return np.asarray(sharpened / sharpened.sum(axis=-1, keepdims=True), np.float32)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Calibration:
     """Fitted on validation texts. Without one, a model's probabilities are its network's."""
 
     date: ClassWeights | None = None
+    focus: Focus | None = None
     province: ClassWeights | None = None
     readings: ReadingWeights | None = None
 

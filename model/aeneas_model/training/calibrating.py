@@ -11,6 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 import scipy.optimize
+import scipy.special
 from jax import Array
 
 from aeneas_model import decades
@@ -27,6 +28,7 @@ from aeneas_model.model import Model
 from aeneas_model.restoration.questions import Search
 from aeneas_model.runtime import for_inference
 from aeneas_model.training.corpus import Corpus, Entry
+from aeneas_model.training.focusing import fit_focus
 
 FEWEST_TEXTS = 200  # in the validation split; weights fitted on fewer would do harm
 
@@ -49,16 +51,15 @@ def calibrated(model: Model, corpus: Corpus, sources: Collection[str] = ()) -> M
         }
         dealt, running = [concordances[share] for share in _CORPUS_SHARES], for_inference(model)
         sample = [entries[index] for index in rng.permutation(len(entries))[:_MOST_TEXTS]]
-        date, province = _fit_classes(running, sample, dealt)
         drawn = exercises(entries, min(len(entries) // 20, _MOST_GAPS_PER_LENGTH))
         readings = _fit_readings(list(_cases(running, drawn, dealt)))
-        calibration = Calibration(date=date, province=province, readings=readings)
+        calibration = replace(_fit_classes(running, sample, dealt), readings=readings)
     return replace(model, description=replace(model.description, calibration=calibration))
 
 
 def _fit_classes(
     model: Model, entries: Sequence[Entry], dealt: Sequence[Concordance]
-) -> tuple[ClassWeights | None, ClassWeights | None]:
+) -> Calibration:
     names = model.description.provinces
     found = attribute(model, [entry.characters for entry in entries], explain=False)
     dates, provinces = [], []
@@ -70,7 +71,12 @@ def _fit_classes(
         if entry.province in names:
             truth = np.equal(names, entry.province).astype(np.float32)
             provinces.append((of_province, kinship.province_signs(names), truth))
-    return _fit_class(dates), _fit_class(provinces)
+    focus = None
+    if date := _fit_class(dates):
+        logits = [date.logits_given(opined, signs) for opined, signs, _ in dates]
+        ranges = [entry.years for entry in entries if entry.years]
+        focus = fit_focus(scipy.special.softmax(logits, axis=1), ranges)
+    return Calibration(date=date, focus=focus, province=_fit_class(provinces))
 
 
 def _fit_class(cases: Sequence[tuple[Floats, Floats, Floats]]) -> ClassWeights | None:
