@@ -78,7 +78,7 @@ class Stack(ExitStack):
             for process in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error):
                     self.command_lines.add(" ".join(process.cmdline()))
-            assert "permission denied" not in self.log()
+            assert not re.search("permission denied|^Traceback", self.log(), re.MULTILINE)
             return condition()
 
         eventually(look)
