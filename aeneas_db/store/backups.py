@@ -90,7 +90,7 @@ def _refuse_to_replace(file: Path, *, overwrite: bool) -> None:
 
 
 def _programs(settings: Settings, db: Connection) -> Path:
-    return addresses.client_programs(settings, (db.dialect.server_version_info or ())[0])
+    return addresses.client_programs(settings, int((db.dialect.server_version_info or ())[0]))
 
 
 def _revision_in(archive: list[str]) -> str:
