@@ -15,7 +15,7 @@ from aeneas_model.judge import rank_readings
 from aeneas_model.model import Model
 from aeneas_model.restoration.questions import LONGEST_GAP, Gap, Question, Reading, Search
 
-_SEARCH = Search(readings=4, beam_width=6, least_probability=0.002)
+_SEARCH = Search(readings=3, beam_width=5, least_probability=0.002)
 _PIECE = re.compile(r"\S(?:.{0,12}\S)?(?!\S)|\S+")  # whole words, of 14 characters if they allow
 _SURROUNDINGS = 62  # characters that the network sees around a piece
 _MISFIT = 0.2  # a rival's weight for each letter by which it misses the room that the editor saw

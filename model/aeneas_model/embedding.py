@@ -10,7 +10,8 @@ from aeneas_model.judge import weigh
 from aeneas_model.model import Model
 from aeneas_model.wording import SPREADS, hashed_wording
 
-_RARITY = np.log(400 / SPREADS.clip(min=4), dtype=np.float32)
+# The very rarest n-grams seldom meet again, and would drown the rest in the sketch's noise.
+_RARITY = (np.log(400 / SPREADS.clip(min=4)) * ((SPREADS + 1) / 16).clip(max=1)).astype(np.float32)
 
 
 def embed(model: Model, texts: Sequence[str], found: Sequence[Attribution]) -> list[Floats]:
@@ -32,7 +33,7 @@ def embed(model: Model, texts: Sequence[str], found: Sequence[Attribution]) -> l
     parts = (
         wording.toarray(),
         states.reshape(len(texts), sketch.state_width, -1).sum(axis=2),
-        np.sqrt([guess.provinces for guess in guesses]),
+        np.stack([guess.provinces for guess in guesses]),
         np.sqrt([guess.decades.reshape(sketch.periods, -1).sum(axis=1) for guess in guesses]),
     )
     scaled = [

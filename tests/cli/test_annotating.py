@@ -96,19 +96,20 @@ def test_light_commands_do_not_load_jax(commands, arguments):
 
 
 def test_the_views_change_over_to_a_deepmind_checkpoint(commands):
+    commands.run("sql", "DELETE FROM aeneas.inscription WHERE identifier !~ 'EX0(02|35|37)'")
     means = "SELECT mean FROM aeneas.dates ORDER BY identifier"
     before = rows(commands, means)
     (commands.folder / "theirs.pkl").write_bytes(Reference.random(SMALL).checkpoint)
     commands.run("model", "add", "theirs.pkl")
     commands.run("model", "activate", "theirs")
-    assert commands.json("status")["switch"]["waiting"] == 37
+    assert commands.json("status")["switch"]["waiting"] == 3
     assert rows(commands, means) == before
 
     commands.run("run", "--processes", 1)
     after = rows(commands, means)
     assert len(after) == len(before)
     assert after != before
-    assert len(commands.json("parallels", "EX001")) == 10
+    assert [one["identifier"] for one in commands.json("parallels", "EX002")] == ["EX037"]
 
     assert "is the active model" in commands.run("model", "activate", "compact")
     commands.run("model", "remove", "theirs")

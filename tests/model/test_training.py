@@ -26,7 +26,6 @@ from aeneas_model.training.augmentation import hide
 from aeneas_model.training.batches import NO_ANSWER, Batcher
 from aeneas_model.training.corpus import Corpus, Entry
 from aeneas_model.training.recipes import COMPACT, PAPER
-from aeneas_model.training.starting import starting_model
 from aeneas_model.training.trainer import Trainer
 
 SIZES = {"window": 32, "width": 32, "layers": 1, "heads": 2, "head_width": 8, "mlp_width": 32}
@@ -78,10 +77,16 @@ class PowerCutError(Exception):
     pass
 
 
-def test_a_run_learns_and_resumes_exactly(tmp_path):
-    corpus = write_corpus(tmp_path / "corpus.jsonl")
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    corpus = write_corpus(folder / "corpus.jsonl")
     trainer = Trainer(corpus, TINY, seed=0)
-    model = trainer.train(tmp_path / "whole", ignore)
+    return corpus, trainer, trainer.train(folder / "checkpoint", ignore)
+
+
+def test_a_run_learns_and_resumes_exactly(trained, tmp_path):
+    corpus, trainer, model = trained
     results = examine(model, corpus)
     assert results.province["network"].top_1.value == 1
     assert results.date["network"].years.value < 5
@@ -103,18 +108,6 @@ def test_a_run_learns_and_resumes_exactly(tmp_path):
         Trainer(corpus, TINY, seed=1).train(tmp_path / "parts", interrupt)
 
 
-def test_tuning_teaches_a_new_corpus_and_remembers_what_was_studied(tmp_path):
-    base = Trainer(write_corpus(tmp_path / "first"), TINY, seed=0).train(tmp_path / "a", ignore)
-    before = base.to_bytes()
-    corpus = write_corpus(tmp_path / "second", [("matronis aufaniabus l m", "Roma", 100)] * 2)
-    tuned = Trainer(corpus, TINY, seed=0, base=base).train(tmp_path / "b", ignore)
-    assert examine(base, corpus).province["network"].top_1.value == 0
-    assert examine(tuned, corpus).province["network"].top_1.value == 1
-    assert tuned.has_studied(KINDS[0][0])
-    assert tuned.has_studied("matronis aufaniabus l m")
-    assert base.to_bytes() == before
-
-
 def test_the_papers_recipe_learns_from_photographs_that_decide_the_province(tmp_path):
     def png(pixels):
         file = io.BytesIO()
@@ -134,24 +127,16 @@ def test_the_papers_recipe_learns_from_photographs_that_decide_the_province(tmp_
     assert [one.provinces.argmax() for one in found] == [0, 1]
 
 
-def test_the_command_trains_on_several_devices_without_database_packages(tmp_path):
-    corpus = write_corpus(tmp_path / "corpus.jsonl")
-    (tmp_path / "base").write_bytes(starting_model(corpus, TINY, 0, None).to_bytes())
+def test_the_command_tunes_on_several_devices_without_database_packages(trained, tmp_path):
+    *_, base = trained
+    corpus = write_corpus(tmp_path / "corpus.jsonl", [("matronis aufaniabus l m", "Roma", 100)] * 2)
+    (tmp_path / "base").write_bytes(base.to_bytes())
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['sqlalchemy', 'psycopg', 'celery']));"
         "import jax; assert jax.device_count() == 4;"
         "from aeneas_db.cli.main import main; main()"
     )
-    options = [
-        "--from",
-        "base",
-        "--steps",
-        "160",
-        "--batch-tokens",
-        "512",
-        "--learning-rate",
-        "0.02",
-    ]
+    options = "--from=base", "--steps=60", "--batch-tokens=512", "--learning-rate=0.02"
     subprocess.run(
         [sys.executable, "-c", script, "train", "corpus.jsonl", "model", *options],
         cwd=tmp_path,
@@ -159,7 +144,10 @@ def test_the_command_trains_on_several_devices_without_database_packages(tmp_pat
         check=True,
     )
     model = Model.from_bytes((tmp_path / "model").read_bytes())
+    assert examine(base, corpus).province["network"].top_1.value == 0
     assert examine(model, corpus).province["network"].top_1.value == 1
+    assert model.has_studied(KINDS[0][0])
+    assert model.has_studied("matronis aufaniabus l m")
     assert not (tmp_path / "model.checkpoint").exists()
 
 

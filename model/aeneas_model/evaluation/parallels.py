@@ -51,7 +51,7 @@ class Wordings:
         return self._score(library[:, used], queries[:, used])
 
     def by_embeddings(self, embeddings: Floats) -> ParallelScores:
-        units = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True)
+        units = embeddings / np.linalg.norm(embeddings, axis=1, keepdims=True).clip(min=1e-9)
         return self._score(units[: len(self._library)], units[len(self._library) :])
 
     def _score(self, library: Any, queries: Any) -> ParallelScores:

@@ -7,6 +7,7 @@ import numpy as np
 
 from aeneas_model.decades import Floats
 
+_FAINT = -8.0  # the corpus's own logit for a reading, until the fit finds reason to raise it
 _MIDDLING_ENTROPY = 2.5  # nats; that of a date spread over 120 years
 
 
@@ -38,17 +39,20 @@ class ClassWeights:
 class ReadingWeights:
     sharpness: float
     unlisted: float  # added to the logit of all the readings that the search did not reach
-    # A perceptron from what the corpus has for a reading to what that adds to its logit.
+    # A perceptron from what the corpus has for a reading to two numbers: what that adds to the
+    # network's logit, and a logit of its own, for a name that the network would never guess.
     hidden: tuple[tuple[float, ...], ...]  # [inputs + 1, H], the bias last
-    output: tuple[float, ...]  # [H + 1]
+    output: tuple[tuple[float, ...], ...]  # [H + 1, 2]
 
     def logits(self, log_probabilities: Any, inputs: Any, supported: Any) -> Any:
         """For [..., N + 1] readings, of which the last stands for all that are unlisted."""
         xp = inputs.__array_namespace__()
         hidden, output = _like(inputs, self.hidden), _like(inputs, self.output)
-        bonus = xp.tanh(inputs @ hidden[:-1] + hidden[-1]) @ output[:-1] + output[-1]
+        heard = xp.tanh(inputs @ hidden[:-1] + hidden[-1]) @ output[:-1] + output[-1]
         is_last = np.arange(supported.shape[-1]) == supported.shape[-1] - 1
-        return self.sharpness * log_probabilities + supported * bonus + is_last * self.unlisted
+        alone = self.sharpness * log_probabilities + is_last * self.unlisted
+        mixed = xp.logaddexp(alone + heard[..., 0], heard[..., 1] + _FAINT)
+        return xp.where(supported, mixed, alone)
 
 
 @dataclass(frozen=True, kw_only=True)

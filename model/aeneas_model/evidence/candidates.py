@@ -1,7 +1,7 @@
 """The readings of a gap that the network or the corpus proposes, with all that speaks for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,9 @@ def gather(
 ) -> list[Candidates]:
     """Candidates for questions of one gap, which the corpus may `propose` too."""
     surveys: list[dict[str, Support]] = [{} for _ in asked]
-    proposals = search.readings // 2 if propose else 0
+    proposals = search.readings if propose else 0
+    if propose:  # the corpus may lift a reading from further down
+        search = replace(search, readings=search.readings * 3 // 2)
 
     def consult(index: int, known: Sequence[str]) -> list[str]:
         question, kinship = asked[index]

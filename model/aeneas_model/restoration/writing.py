@@ -17,7 +17,7 @@ from aeneas_model.network.decoder import Cursor
 from aeneas_model.network.network import Network
 from aeneas_model.restoration.questions import Question, Reading, Search
 
-_DEFAULT_BEAM_WIDTH = 32
+_DEFAULT_BEAM_WIDTH = 24
 
 
 class _Hypotheses(NamedTuple):

@@ -134,7 +134,7 @@ def _fit_readings(cases: Sequence[tuple[Candidates, int]]) -> ReadingWeights:
         "sharpness": 1.0,
         "unlisted": 0.0,
         "hidden": np.random.default_rng(0).normal(0, 0.2, (INPUTS + 1, _HIDDEN)),
-        "output": np.zeros(_HIDDEN + 1),
+        "output": np.zeros((_HIDDEN + 1, 2)),
     }
     truths = [np.eye(len(candidates.supported))[true] + 1 for candidates, true in cases]
     fitted = _minimise(

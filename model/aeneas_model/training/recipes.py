@@ -75,7 +75,7 @@ COMPACT = Recipe(
         shortest_ngram=5,
         state_width=32,
         periods=32,
-        shares=(0.72, 0.1, 0.12, 0.06),
+        shares=(0.65, 0.15, 0.15, 0.05),
     ),
     lexicon_rows=56_000,
     damage=Damage(most_hidden=0.55, in_spans=0.95, unknown_length=0.35),
@@ -83,7 +83,7 @@ COMPACT = Recipe(
     learning_rate=4e-3,
     weight_decay=0.05,
     warmup_share=0.02,
-    steps=6000,
+    steps=6400,
     batch_tokens=8192,
 )
 
