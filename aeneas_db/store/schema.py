@@ -59,8 +59,8 @@ def require_current(engine: Engine) -> None:
 def refuse_newer(revision: str | None, whose: str = "database") -> None:
     if revision and revision not in {script.revision for script in _scripts().walk_revisions()}:
         raise AeneasError(
-            f"The {whose}'s schema ({revision}) is newer than this aeneas-db: install the "
-            "release that migrated it, or a later one, with `pip install --upgrade aeneas-db`."
+            f"The {whose}'s schema ({revision}) is newer than this aeneas-db: run "
+            "`pip install --upgrade .` in a checkout of the release that migrated it."
         )
 
 

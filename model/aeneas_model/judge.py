@@ -19,12 +19,13 @@ def weigh(model: Model, found: Attribution, kinship: Kinship | None) -> Attribut
     """Calibrated dates and provinces; with no kinship, those that an empty corpus would give."""
     calibration = model.description.calibration or Calibration()
     dates, provinces = opinions(found)
+    novelty = kinship.novelty(model.has_studied) if kinship else 0
     if calibration.date:
         signs = kinship.date_signs if kinship else None
-        found = replace(found, decades=_settle(calibration.date, dates, signs))
+        found = replace(found, decades=_settle(calibration.date, dates, signs, novelty))
     if calibration.province:
         signs = kinship.province_signs(model.description.provinces) if kinship else None
-        found = replace(found, provinces=_settle(calibration.province, provinces, signs))
+        found = replace(found, provinces=_settle(calibration.province, provinces, signs, novelty))
     return found
 
 
@@ -52,8 +53,10 @@ def rank_readings(
     return [_rank(weights, one) for one in gather(model, asked, search, propose=bool(weights))]
 
 
-def _settle(weights: ClassWeights, opinions: Floats, signs: Floats | None) -> Floats:
-    logits = weights.logits(opinions) if signs is None else weights.logits_given(opinions, signs)
+def _settle(weights: ClassWeights, opined: Floats, signs: Floats | None, novelty: float) -> Floats:
+    logits = (
+        weights.logits(opined) if signs is None else weights.logits_given(opined, signs, novelty)
+    )
     return np.asarray(softmax(logits), np.float32)
 
 

@@ -39,4 +39,5 @@ def consult(model: Model, texts: Sequence[str]) -> list[tuple[Floats, Floats] | 
     if (table := model.lexicon) is None or not texts:
         return [None] * len(texts)
     logits = features(model, texts, len(table)) @ table[:-1] + table[-1]
-    return list(zip(*log_probabilities(logits), strict=True))
+    # Row by row, or the rounding would depend on a text's place in the batch.
+    return [log_probabilities(row) for row in logits]

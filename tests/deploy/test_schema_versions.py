@@ -36,4 +36,4 @@ def test_a_newer_schema_is_refused_with_the_command_too(engine, migrated_url, ru
     sql(engine, "UPDATE aeneas.alembic_version SET version_num = '9999'")
     (complaint,) = complaints(run, migrated_url, (*COMMANDS, "migrate", "up", "run"), monkeypatch)
     assert "(9999) is newer" in complaint
-    assert "`pip install --upgrade aeneas-db`" in complaint
+    assert "`pip install --upgrade .`" in complaint

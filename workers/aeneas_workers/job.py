@@ -1,5 +1,6 @@
 """The unit of work: claim a batch, annotate it, and write the results in one transaction."""
 
+import gc
 import logging
 import threading
 import time
@@ -74,6 +75,8 @@ class Job:
         if self._evidence.is_outdated(self._engine):
             self._evidence = Evidence()  # frees the old one first
             self._evidence = Evidence.load(self._engine)
+            gc.collect()
+            gc.freeze()  # or every full collection would walk the corpus
 
     def _annotate(self, claim: Claim) -> dict[tuple[int, int], Findings]:
         with self._engine.connect() as db:

@@ -17,22 +17,22 @@ class ClassWeights:
 
     trust: tuple[float, ...]  # in each opinion: the network's, then the lexicon's
     offsets: tuple[float, ...]  # for each class
-    signs: tuple[float, ...]  # for each of a kinship's
-    # The model has read much of the corpus, so the more that says, the less each opinion adds.
-    overlap: tuple[float, ...]
+    # These have a row for witnesses that the model has studied, which mostly tell it what it knows,
+    # and a row for those that are new to it.
+    signs: tuple[tuple[float, ...], ...]  # for each of a kinship's
+    overlap: tuple[tuple[float, ...], ...]  # the more the corpus says, the less each opinion adds
 
     def logits(self, opinions: Any) -> Any:
         """From [..., opinions, classes] log-probabilities."""
         return _like(opinions, self.trust) @ opinions + _like(opinions, self.offsets)
 
-    def logits_given(self, opinions: Any, signs: Any) -> Any:
-        """The same, with the corpus's [..., SIGNS, classes]."""
+    def logits_given(self, opinions: Any, signs: Any, novelty: Any) -> Any:
+        """The same, with the corpus's [..., SIGNS, classes], of which a share is new."""
         xp = signs.__array_namespace__()
-        strength = xp.tanh(4 * signs.std(axis=-1).mean(axis=-1, keepdims=True))
-        heard = _like(signs, self.signs) @ signs + strength * (
-            _like(signs, self.overlap) @ opinions
-        )
-        return self.logits(opinions) + heard
+        strength = xp.tanh(4 * signs.std(axis=-1).mean(axis=-1))[..., None, None]
+        rows = _like(signs, self.signs) @ signs + strength * (_like(signs, self.overlap) @ opinions)
+        new = xp.asarray(novelty)[..., None]
+        return self.logits(opinions) + (1 - new) * rows[..., 0, :] + new * rows[..., 1, :]
 
 
 @dataclass(frozen=True, kw_only=True)

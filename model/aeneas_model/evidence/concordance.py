@@ -41,6 +41,11 @@ def codes(text: str) -> Codes:
     return _AS_READ[_spell(text)]
 
 
+def on_the_stone(text: str) -> str:
+    """A normal text with its supplements lost again."""
+    return _SUPPLEMENT.sub("#", text)
+
+
 def framed(text: str) -> str:
     """A text with marks for its edges, two characters on each side."""
     return f"{_EDGE} {text} {_EDGE}"
@@ -60,8 +65,9 @@ class Concordance:
     """Witnesses are known by their index. Results depend on their order only in ties."""
 
     def __init__(self, witnesses: Sequence[Witness]) -> None:
-        stones = [framed(_SUPPLEMENT.sub("#", witness.text)) + "#" for witness in witnesses]
+        stones = [framed(on_the_stone(witness.text)) + "#" for witness in witnesses]
         self.lengths = np.array([len(stone) for stone in stones], np.int32)
+        self._ends = MARGIN + np.cumsum(self.lengths)
         self.spelled = np.pad(_spell("".join(stones)), MARGIN, constant_values=UNREADABLE)
         self.text = _AS_READ[self.spelled]
 
@@ -88,6 +94,11 @@ class Concordance:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def stone(self, witness: int) -> str:
+        """What can be read on it."""
+        end = self._ends[witness]
+        return ALPHABET.decode(self.spelled[end - self.lengths[witness] : end])
 
     def find(self, phrases: Codes, lengths: Indexes) -> tuple[Indexes, Indexes]:
         """The first entry and the number of entries for each of [..., DEPTH] phrases.

@@ -1,6 +1,6 @@
 """The witnesses that share uncommon wording with a text, and where and when they are from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +20,7 @@ _ORDERS = np.array([4, 6, 9, 12])  # of the phrases that are looked up
 _COMMONEST = 150  # a phrase that stands more often is a formula, and the network knows those
 _MOST_PHRASES = 1500  # of a long text, the rarest
 _RARITIES = np.array([2, 6, 20, 60])  # limits of the classes of phrases, in witnesses
-_NEIGHBOURS = 40
+_NEIGHBOURS, _NEAREST = 40, 8
 _SHARPNESSES = np.array([1, 2, 4])  # powers of closeness by which the neighbours vote
 _PROVINCE_SHRINKAGE, _DECADE_SHRINKAGE = 0.3, 0.03  # votes that it takes to mean something
 
@@ -83,6 +83,12 @@ class Kinship:
         silent = np.zeros((SIGNS, 1), np.float32)
         columns = [self.concordance.province_numbers.get(name, -1) for name in names]
         return np.hstack([self._province_signs, silent])[:, columns]
+
+    def novelty(self, has_studied: Callable[[str], bool]) -> float:
+        """The share of the nearest relatives that a model has not learned from."""
+        nearest = np.argsort(-self.closeness, kind="stable")[:_NEAREST]
+        stones = map(self.concordance.stone, self.relatives[nearest])
+        return sum(not has_studied(stone) for stone in stones) / max(len(nearest), 1)
 
     def closeness_of(self, witnesses: Indexes) -> Floats:
         at = self.relatives.searchsorted(witnesses)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.flatten_util
@@ -17,7 +17,6 @@ from jax import Array
 from aeneas_model import decades
 from aeneas_model.attribution import attribute
 from aeneas_model.batching import stack
-from aeneas_model.decades import Floats
 from aeneas_model.evaluation.gaps import Exercise, exercises
 from aeneas_model.evidence.calibration import Calibration, ClassWeights, ReadingWeights
 from aeneas_model.evidence.candidates import INPUTS, Candidates, gather
@@ -39,6 +38,13 @@ _HIDDEN = 12
 _CORPUS_SHARES = (1, 1, 1, 1, 1, 0.1, 0.01, 0)
 
 
+class _Hearing(NamedTuple):
+    opinions: Any
+    signs: Any
+    novelty: Any
+    truth: Any
+
+
 def calibrated(model: Model, corpus: Corpus, sources: Collection[str] = ()) -> Model:
     """The model with a new calibration, or with none if there are too few validation texts."""
     entries = corpus.split("validation", sources)
@@ -53,52 +59,60 @@ def calibrated(model: Model, corpus: Corpus, sources: Collection[str] = ()) -> M
         sample = [entries[index] for index in rng.permutation(len(entries))[:_MOST_TEXTS]]
         drawn = exercises(entries, min(len(entries) // 20, _MOST_GAPS_PER_LENGTH))
         readings = _fit_readings(list(_cases(running, drawn, dealt)))
-        calibration = replace(_fit_classes(running, sample, dealt), readings=readings)
+        calibration = replace(_fit_classes(running, sample, dealt, corpus), readings=readings)
     return replace(model, description=replace(model.description, calibration=calibration))
 
 
 def _fit_classes(
-    model: Model, entries: Sequence[Entry], dealt: Sequence[Concordance]
+    model: Model, entries: Sequence[Entry], dealt: Sequence[Concordance], corpus: Corpus
 ) -> Calibration:
-    names = model.description.provinces
+    """Each text is heard twice: among training texts, and among the other validation texts."""
+    names, unstudied = model.description.provinces, Concordance(corpus.witnesses("validation"))
+    places = {entry.id: index for index, entry in enumerate(corpus.split("validation"))}
     found = attribute(model, [entry.characters for entry in entries], explain=False)
-    dates, provinces = [], []
-    for entry, attribution, concordance in zip(entries, found, cycle(dealt), strict=False):
-        kinship = Kinship.of(entry.characters, concordance)
+    dates, provinces, ranges = [], [], []
+    for entry, attribution, studied in zip(entries, found, cycle(dealt), strict=False):
         of_date, of_province = opinions(attribution)
-        if entry.years:
-            dates.append((of_date, kinship.date_signs, decades.spread_over(*entry.years)))
-        if entry.province in names:
-            truth = np.equal(names, entry.province).astype(np.float32)
-            provinces.append((of_province, kinship.province_signs(names), truth))
+        for concordance, itself in ((studied, []), (unstudied, [places[entry.id]])):
+            kinship = Kinship.of(entry.characters, concordance, itself)
+            novelty = kinship.novelty(model.has_studied)
+            if entry.years:
+                truth = decades.spread_over(*entry.years)
+                dates.append(_Hearing(of_date, kinship.date_signs, novelty, truth))
+                ranges.append(entry.years)
+            if entry.province in names:
+                truth = np.equal(names, entry.province).astype(np.float32)
+                provinces.append(
+                    _Hearing(of_province, kinship.province_signs(names), novelty, truth)
+                )
     focus = None
     if date := _fit_class(dates):
-        logits = [date.logits_given(opined, signs) for opined, signs, _ in dates]
-        ranges = [entry.years for entry in entries if entry.years]
+        logits = [date.logits_given(one.opinions, one.signs, one.novelty) for one in dates]
         focus = fit_focus(scipy.special.softmax(logits, axis=1), ranges)
     return Calibration(date=date, focus=focus, province=_fit_class(provinces))
 
 
-def _fit_class(cases: Sequence[tuple[Floats, Floats, Floats]]) -> ClassWeights | None:
-    if len(cases) < FEWEST_TEXTS // 2:
+def _fit_class(hearings: Sequence[_Hearing]) -> ClassWeights | None:
+    if len(hearings) < FEWEST_TEXTS:
         return None
-    opined, signs, truth = map(np.stack, zip(*cases, strict=True))
-    _, voices, classes = opined.shape
+    stacked = _Hearing._make(np.array(part, np.float32) for part in zip(*hearings, strict=True))
+    _, voices, classes = stacked.opinions.shape
 
-    def alone(weights: dict[str, Any], opined: Array, truth: Array) -> Array:
-        logits = ClassWeights(**weights, signs=(), overlap=()).logits(opined)
-        return _loss(logits, truth, penalised=[2 * weights["offsets"]])
+    def alone(weights: dict[str, Any], cases: _Hearing) -> Array:
+        logits = ClassWeights(**weights, signs=(), overlap=()).logits(cases.opinions)
+        return _loss(logits, cases.truth, penalised=[3 * weights["offsets"]])
 
     # These come first: they are all that acts when the corpus is silent.
     start = {"trust": np.full(voices, 1 / voices), "offsets": np.zeros(classes)}
-    own = _minimise(alone, start, opined, truth)
+    own = _minimise(alone, start, stacked)
 
-    def heard(weights: dict[str, Any], opined: Array, signs: Array, truth: Array) -> Array:
-        logits = ClassWeights(**own, **weights).logits_given(opined, signs)
-        return _loss(logits, truth, penalised=[weights["signs"]])
+    def heard(weights: dict[str, Any], cases: _Hearing) -> Array:
+        given = ClassWeights(**own, **weights).logits_given
+        logits = given(cases.opinions, cases.signs, cases.novelty)
+        return _loss(logits, cases.truth, penalised=[4 * weights["signs"]])
 
-    start = {"signs": np.zeros(SIGNS), "overlap": np.zeros(voices)}
-    return ClassWeights(**own, **_minimise(heard, start, opined, signs, truth))
+    start = {"signs": np.zeros((2, SIGNS)), "overlap": np.zeros((2, voices))}
+    return ClassWeights(**own, **_minimise(heard, start, stacked))
 
 
 def _cases(

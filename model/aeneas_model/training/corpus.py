@@ -77,6 +77,6 @@ class Corpus:
         prefixes = tuple(f"{source}/" for source in sources) or ""
         return [e for e in self.entries if e.split == name and e.id.startswith(prefixes)]
 
-    def witnesses(self) -> list[Witness]:
-        """The training texts, as a database that held them would give evidence."""
-        return [Witness(entry.text, entry.province, entry.years) for entry in self.split("train")]
+    def witnesses(self, split: Split = "train") -> list[Witness]:
+        """A split's texts, as a database that held them would give evidence."""
+        return [Witness(entry.text, entry.province, entry.years) for entry in self.split(split)]

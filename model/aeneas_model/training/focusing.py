@@ -10,8 +10,9 @@ from aeneas_model.decades import Floats
 from aeneas_model.evaluation.attributions import CLOSELY_DATED
 from aeneas_model.evidence.calibration import Focus
 
-_FEWEST_CLOSELY_DATED = 100
-_GAINS, _SLOPES = np.arange(0, 0.61, 0.05).round(2), np.arange(0, 0.61, 0.1).round(2)
+_FEWEST_CLOSELY_DATED = 200
+# More would erase the second of two peaks.
+_GAINS, _SLOPES = np.arange(0, 0.41, 0.05).round(2), np.arange(0, 0.51, 0.1).round(2)
 
 
 def fit_focus(shares: Floats, ranges: Sequence[tuple[int, int]]) -> Focus | None:

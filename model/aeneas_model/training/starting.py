@@ -7,6 +7,7 @@ import numpy as np
 from flax import nnx
 
 from aeneas_model.description import Description
+from aeneas_model.evidence.concordance import on_the_stone
 from aeneas_model.hashing import text_digest
 from aeneas_model.model import Model
 from aeneas_model.network.network import Network
@@ -24,7 +25,8 @@ def starting_model(corpus: Corpus, recipe: Recipe, seed: int, base: Model | None
         "steps": str(recipe.steps),
         "seed": str(seed),
     }
-    studied = np.array([text_digest(text) for text in texts], np.uint32)
+    stones = [on_the_stone(entry.text) for entry in corpus.split("train")]  # as witnesses are read
+    studied = np.array([text_digest(text) for text in texts + stones], np.uint32)
     if base:
         provenance["base_sha256"] = hashlib.sha256(base.to_bytes()).hexdigest()
         if base.description.provenance.get("conjectures") != "dropped":
