@@ -1,5 +1,6 @@
 """The command that measures a model."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
@@ -62,7 +63,7 @@ def evaluate(
     if report:
         report.mkdir(parents=True, exist_ok=True)
     exam = Examination(for_inference(find_model(model)), texts, split, sources or ())
-    parts = {
+    parts: dict[Part, Callable[[], None]] = {
         Part.RESTORATION: lambda: exam.restoration(gaps, search),
         Part.ATTRIBUTION: lambda: exam.attribution(listed),
         Part.PARALLELS: exam.parallels,

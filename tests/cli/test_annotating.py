@@ -5,6 +5,7 @@ import io
 import subprocess
 import sys
 
+import PIL.Image
 import pytest
 
 from commands import EXAMPLES, Commands
@@ -93,6 +94,21 @@ def test_light_commands_do_not_load_jax(commands, arguments):
     )
     command = [sys.executable, "-c", script, *arguments]
     assert subprocess.check_output(command, env=commands.environment).endswith(b"False\n")
+
+
+def test_a_downloaded_checkpoint_sees_a_photograph(commands, mirror, tmp_path):
+    (tmp_path / "published.pkl").write_bytes(Reference.random(SMALL, vision=True).checkpoint)
+    PIL.Image.radial_gradient("L").save(commands.folder / "stone.png")
+    downloading = Commands(commands.folder, AENEAS_CACHE=str(tmp_path), no_proxy="127.0.0.1")
+    downloading.environment["AENEAS_DATABASE_URL"] = commands.environment["AENEAS_DATABASE_URL"]
+    downloading.run("model", "add", "aeneas", "--url", f"{mirror}/published.pkl")
+
+    text = "--notation", "d m iuliae secundae vixit annos xx", "--image", "stone.png"
+    assert (
+        len(commands.json("predict", *text, "--model", "aeneas")["saliency"]["photograph"]) == 28**2
+    )
+    assert "trained without photographs" in commands.attempt("predict", *text).stderr
+    commands.run("model", "remove", "aeneas")
 
 
 def test_the_views_change_over_to_a_deepmind_checkpoint(commands):

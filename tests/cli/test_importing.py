@@ -3,9 +3,6 @@ import os
 import subprocess
 import sys
 import tarfile
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -43,16 +40,6 @@ def sql(engine):
             return result.all() if result.returns_rows else None
 
     return sql
-
-
-@pytest.fixture
-def mirror(tmp_path):
-    """The address of a server of the test's folder."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def test_an_import_says_what_it_did_and_may_be_repeated(command, sql, tmp_path):

@@ -74,7 +74,7 @@ def test_an_empty_or_one_province_corpus_says_nothing_of_provinces(bundled, text
 def test_hedged_dates_are_narrowed_until_the_interval_holds_four_years_in_five():
     rng, middles = np.random.default_rng(0), decades.EDGES[:-1] + 5
     hedged = np.tile(softmax(-((middles - 200) ** 2) / (2 * 40**2)), (2000, 1))
-    years = rng.normal(200, 30, 2000).round().astype(int)
+    years = rng.normal(200, 34, 2000).round().astype(int)
     focus = fit_focus(hedged, [(year, year) for year in years])
     low, high = decades.interval(focus(hedged[0]))
     assert np.mean((low <= years) & (years <= high)) == pytest.approx(0.8, abs=0.03)
