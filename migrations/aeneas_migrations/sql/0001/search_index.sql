@@ -1,8 +1,8 @@
 -- A model's HNSW index is built in one go, over a copy of its embeddings, and is never changed.
 -- Searches scan the embeddings that came later, until there are enough to build it anew.
 --
--- Building costs a tenth of inserting row by row, and over a copy it makes no writer wait. Nor can
--- an insert race with a vacuum, which before pgvector 0.8.7 can corrupt the index.
+-- Building is far cheaper than inserting row by row, and over a copy it makes no writer wait. Nor
+-- can an insert race with a vacuum, which before pgvector 0.8.7 can corrupt the index.
 
 CREATE FUNCTION aeneas.search_index_name(indexed_through bigint) RETURNS text
 LANGUAGE sql IMMUTABLE
@@ -75,7 +75,6 @@ BEGIN
             WHERE model_id = %3$s AND number <= %4$s;
             COMMENT ON MATERIALIZED VIEW %1$s IS 'A copy of embeddings, under an HNSW index.';
             CREATE INDEX ON %1$s USING hnsw (embedding halfvec_cosine_ops)
-            WITH (m = 24, ef_construction = 100)
         $build$,
         copy, (SELECT dimensions FROM aeneas.model WHERE id = due.model_id),
         due.model_id, due.last_number
