@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
 from scratch_server import backend_seconds, migrated_server
-from spliced_corpus import embeddings, hold_out_and_fill
+from spliced_corpus import hold_out_and_fill
 
 from aeneas_model.decades import Floats
 from aeneas_model.training.corpus import Corpus, Entry
@@ -149,14 +149,9 @@ def value(db: Database, query: str, parameters: Any = None) -> Any:
 
 
 def main(corpus: Path, folder: Path) -> None:
-    held_out, records = hold_out_and_fill(Corpus.read(corpus), SIZE)
-    entries = records + held_out[:QUERIES]
-    vectors = np.concatenate(
-        [
-            embeddings(records, folder / "records"),
-            embeddings(held_out, folder / "queries")[:QUERIES],
-        ]
-    )
+    held_out, records = hold_out_and_fill(Corpus.read(corpus), SIZE, folder)
+    entries = records.entries + held_out.entries[:QUERIES]
+    vectors = np.concatenate([records.vectors, held_out.vectors[:QUERIES]])
     with migrated_server(folder) as server, psycopg.connect(server.url, autocommit=True) as db:
         register_vector(db)
         prepare(db, entries, vectors)
