@@ -25,7 +25,7 @@ from aeneas_model.decades import Floats
 from aeneas_model.training.corpus import Corpus, Entry
 
 SIZE, K = 500_000, 10
-QUERIES, FILTERED_QUERIES, SCANS = 300, 60, 10
+QUERIES, FILTERED_QUERIES, SCANS = 300, 40, 6
 SHARES = (0.5, 0.1, 0.01, 0.0001)
 TIE = 1e-6  # records whose similarities are closer than this may stand in for each other
 
@@ -80,7 +80,7 @@ def filters(entries: Sequence[Entry]) -> list[tuple[Filter, NDArray[np.bool_]]]:
     )
     choices: list[tuple[Filter, NDArray[np.bool_]]] = [
         *(({"province": str(name)}, provinces == name) for name in np.unique(provinces) if name),
-        *(({"not_after": year}, starts <= year) for year in range(1, 500)),
+        *(({"not_after": year}, starts <= year) for year in range(-100, 500) if year),
     ]
     return [min(choices, key=lambda choice: abs(choice[1].mean() - share)) for share in SHARES]
 

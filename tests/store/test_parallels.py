@@ -53,6 +53,7 @@ def ids_of(found):
     ("k", "filters", "matching"),
     [
         (10, {}, range(2, SIZE + 1)),
+        (150, {}, range(2, SIZE + 1)),  # in two rounds of the index
         (1100, {}, range(2, SIZE + 1)),
         (2**31 - 1, {}, range(2, SIZE + 1)),
         (20, {"province": "dACIA"}, [n for n in range(10, SIZE, 10) if n % 400]),

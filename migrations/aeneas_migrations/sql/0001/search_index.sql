@@ -48,7 +48,7 @@ COMMENT ON FUNCTION aeneas.search_index_due IS
 
 CREATE FUNCTION aeneas.build_search_index() RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT
--- A ceiling, of which 500,000 embeddings take two thirds. Beyond it pgvector inserts row by row.
+-- A ceiling, of which 500,000 embeddings take half. Beyond it pgvector inserts row by row.
 SET maintenance_work_mem = '2000MB' AS $$
 DECLARE
     due record;
@@ -120,20 +120,40 @@ CREATE FUNCTION aeneas.ask_search_index(indexed_through bigint, target halfvec, 
 RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    breadth CONSTANT integer := 1000;  -- also pgvector's limit
-    old_breadth CONSTANT text := current_setting('hnsw.ef_search', true);
+    widest CONSTANT integer := 1000;  -- pgvector's limit on hnsw.ef_search
+    copy CONSTANT text := aeneas.search_index_name(indexed_through);
+    breadth integer;
+    rounds integer;
+    settings jsonb;
+    old_settings jsonb;
     numbers bigint[];
 BEGIN
-    IF wanted > breadth THEN
+    IF wanted > widest THEN
         RETURN '{}';
     END IF;
-    -- A SET clause on the function would be refused to an owner who is not a superuser.
-    PERFORM set_config('hnsw.ef_search', breadth::text, true);
+    -- A larger index needs a broader search for the same recall; past the limit, several rounds.
+    breadth := greatest(
+        (SELECT 2 * sqrt(abs(reltuples)) FROM pg_class WHERE oid = to_regclass(copy)),
+        3 * wanted, 100
+    );
+    rounds := ceil(breadth::real / widest);
+    breadth := breadth / rounds;
+
+    -- SET clauses on the function would be refused to an owner who is not a superuser.
+    settings := jsonb_build_object(
+        'hnsw.ef_search', breadth, 'hnsw.iterative_scan', 'relaxed_order',
+        'hnsw.max_scan_tuples', 200000, 'hnsw.scan_mem_multiplier', 16
+    );
+    SELECT jsonb_object_agg(key, current_setting(key)) INTO old_settings FROM jsonb_each(settings);
+    PERFORM set_config(key, value, true) FROM jsonb_each_text(settings);
     EXECUTE format(
-        'SELECT ARRAY(SELECT number FROM %s ORDER BY embedding <=> $1 LIMIT $2)',
-        aeneas.search_index_name(indexed_through)
-    ) INTO numbers USING target, wanted;
-    PERFORM set_config('hnsw.ef_search', old_breadth, true);
+        'SELECT ARRAY(
+            SELECT number
+            FROM (SELECT number, embedding <=> $1 AS distance FROM %s ORDER BY 2 LIMIT $2) found
+            ORDER BY distance + 0 LIMIT $3  -- the sum makes the planner sort the rounds together
+        )', copy
+    ) INTO numbers USING target, (rounds - 1) * breadth + wanted, wanted;
+    PERFORM set_config(key, value, true) FROM jsonb_each_text(old_settings);
     RETURN numbers;
 EXCEPTION WHEN undefined_table OR object_not_in_prerequisite_state OR insufficient_privilege THEN
     RETURN '{}';  -- not built, replaced since the caller's snapshot, or not granted with the rest
