@@ -69,18 +69,14 @@ def prepare(db: Database, entries: Sequence[Entry], vectors: Floats) -> None:
 
 
 def filters(entries: Sequence[Entry]) -> list[tuple[Filter, NDArray[np.bool_]]]:
-    """For each of SHARES, the province or latest year that comes closest, and what it keeps."""
+    """For each of SHARES, the province or year that comes closest, and what it keeps."""
     provinces = np.array([entry.province or "" for entry in entries])
-    starts = np.array(
-        [
-            -np.inf if e.not_before is None and e.not_after is not None else e.not_before
-            for e in entries
-        ],
-        float,
-    )
+    years = np.array([(entry.not_before, entry.not_after) for entry in entries], float)
+    dated, (starts, ends) = ~np.isnan(years).all(axis=1), years.T
     choices: list[tuple[Filter, NDArray[np.bool_]]] = [
         *(({"province": str(name)}, provinces == name) for name in np.unique(provinces) if name),
-        *(({"not_after": year}, starts <= year) for year in range(-100, 500) if year),
+        *(({"not_after": year}, dated & ~(starts > year)) for year in range(1, 400)),
+        *(({"not_before": year}, dated & ~(ends < year)) for year in range(1, 400)),
     ]
     return [min(choices, key=lambda choice: abs(choice[1].mean() - share)) for share in SHARES]
 
