@@ -92,7 +92,7 @@ def test_images_of_any_kind_reach_the_browser_as_upright_jpeg(site, engine):
     turned[0x0112] = 6
     for content, size, colour in [
         (reviewed.image_file("CMYK", (0, 255, 255, 0)), (60, 40), (255, 0, 0)),
-        (reviewed.image_file("I;16", 4000), (60, 40), (255, 255, 255)),
+        (reviewed.image_file("I;16", 4000), (60, 40), (249, 249, 249)),  # of 12 bits
         (reviewed.image_file("LAB", (0, 128, 128)), (60, 40), (0, 0, 0)),
         (reviewed.image_file("RGBA", (0, 0, 0, 0), "PNG"), (60, 40), (255, 255, 255)),
         (reviewed.image_file("RGB", "blue", "JPEG", exif=turned), (40, 60), (0, 0, 255)),
