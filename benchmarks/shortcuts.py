@@ -73,7 +73,8 @@ def precision(model: Model, entries: list[Entry]) -> None:
     same = np.mean([a.provinces.argmax() == b.provinces.argmax() for a, b in pairs])
     shifts = [abs(decades.mean_year(a.decades) - decades.mean_year(b.decades)) for a, b in pairs]
     print(f"bfloat16 on {len(texts):,} texts: the same first province for {same:.2%}", end="; ")
-    print(f"the mean date moves {np.mean(shifts):.2f} years, and at most {max(shifts):.2f}")
+    print(f"the mean date within a year for {np.mean(np.less_equal(shifts, 1)):.2%}", end=", ")
+    print(f"and at most {max(shifts):.2f} years away")
 
 
 def main(path: str, folder: str, split: str = "test") -> None:

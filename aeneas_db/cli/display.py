@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _HYPOTHESES_SHOWN, _PROVINCES_SHOWN = 5, 5
 _ATTESTATIONS_SHOWN = 2
 _USUAL_THRESHOLDS = {kind.value: 0.5 for kind in CheckKind}
-_CONTEXT = 20  # characters on each side of a hypothesis
+_CONTEXT = 16  # characters on each side of a hypothesis
 _EDITION_SHOWN = 160  # characters of a parallel
 
 Parts = Iterator[RenderableType]

@@ -55,7 +55,7 @@ def test_whatever_is_cited_has_the_reading_on_its_stone():
 
 def test_relatives_pull_the_province_and_the_date_their_way(bundled):
     relatives = [Witness(f"deae zyrgonae {name}", "Corsica", (301, 350)) for name in "abcdef"]
-    others = [Witness(text, "Roma", (1, 100)) for text in OTHERS]
+    others = [Witness(text, "Roma", (1, 100)) for text in OTHERS] * 200
     corsica, late = bundled.description.provinces.index("Corsica"), slice(110, 116)
     heard, alone = weighed(bundled, relatives + others)
     assert heard.provinces[corsica] > 1.5 * alone.provinces[corsica]
@@ -63,6 +63,12 @@ def test_relatives_pull_the_province_and_the_date_their_way(bundled):
 
     silenced, _ = weighed(bundled, relatives + others, excluded=range(6))
     assert silenced.provinces == pytest.approx(alone.provinces, abs=1e-5)
+
+
+def test_a_small_corpus_has_a_small_voice(bundled):
+    twin, corsica = Witness(TEXT, "Corsica"), bundled.description.provinces.index("Corsica")
+    heard, alone = weighed(bundled, [twin, *(Witness(text, "Roma") for text in OTHERS)])
+    assert alone.provinces[corsica] < heard.provinces[corsica] < 3 * alone.provinces[corsica]
 
 
 @pytest.mark.parametrize("texts", [[], [TEXT, *OTHERS]])

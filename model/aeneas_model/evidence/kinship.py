@@ -23,6 +23,7 @@ _RARITIES = np.array([2, 6, 20, 60])  # limits of the classes of phrases, in wit
 _NEIGHBOURS, _NEAREST = 40, 8
 _SHARPNESSES = np.array([1, 2, 4])  # powers of closeness by which the neighbours vote
 _PROVINCE_SHRINKAGE, _DECADE_SHRINKAGE = 0.3, 0.03  # votes that it takes to mean something
+_FULL_VOICE = 8000  # witnesses; among fewer, a common formula passes for a rare phrase
 
 SIGNS = len(_ORDERS) * (len(_RARITIES) + 1) + len(_SHARPNESSES)
 
@@ -67,6 +68,8 @@ class Kinship:
         classes = orders * (len(_RARITIES) + 1) + _RARITIES.searchsorted(spread)
         shares[classes, np.arange(phrases)] = (len(text) + 25) ** -0.5
         shares[-len(_SHARPNESSES) :, phrases:] = np.eye(len(_SHARPNESSES))
+
+        shares *= min(len(concordance) / _FULL_VOICE, 1) ** 0.5
 
         all_provinces, all_dates = concordance.totals(without=left_out)
         return cls(

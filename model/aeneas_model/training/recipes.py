@@ -83,7 +83,7 @@ COMPACT = Recipe(
     learning_rate=4e-3,
     weight_decay=0.05,
     warmup_share=0.02,
-    steps=6400,
+    steps=4800,
     batch_tokens=8192,
 )
 
