@@ -16,10 +16,10 @@ _ABOUT = r"(?:(?:ca?\.|circa|(?<=\[)ca(?![ ][1236]\b)|[±~])[ ]?)"
 # A verbose pattern for every mark that `measure` reads.
 GAP = rf"""
     \+[0-9]++\??\+ | \++
-  | (?:{_FILLER}[ ]?){{1,12}}+ (?:{_ABOUT}?{_NUMBER}|{_ABOUT}\?) (?:[ ]?{_FILLER})++
+  | (?>(?:{_FILLER}[ ]?){{1,12}}) (?:{_ABOUT}?{_NUMBER}|{_ABOUT}\?) (?>(?:[ ]?{_FILLER})+)
   | {_ABOUT}?{_NUMBER} | (?<=\[)ca\.[ ]?\?
-  | {DASH}(?:[^\S\r\n]*+{DASH})*+
-  | \.(?:[ ]?\.)++ | (?<=\[)\. | (?<=[ ])\.(?=\]) | ․++ | …++
+  | {DASH}(?>(?:[^\S\r\n]*+{DASH})*)
+  | \.(?>(?:[ ]?\.)+) | (?<=\[)\. | (?<=[ ])\.(?=\]) | ․++ | …++
 """
 
 _DIGITS = re.compile("[0-9]+")

@@ -43,6 +43,7 @@ _BLANK = r"[^\S\r\n]"
 
 # Every repetition is possessive, and one that can fail stops at the next mark that could start it
 # again, so time is linear. The first rule is a short cut for what is commonest.
+# A group is repeated inside an atomic one: before Python 3.11.5 its own possessive form misreads.
 _RULES = rf"""
     (?P<word> (?!ca?\.|ca[ ]?[0-9]|circa|[vV][aA][cC]|http)[A-Za-z]++(?![^\0-\x7f]) )
   | (?P<HYPHEN> (?<=[^\s\[])(?:=|{DASH})(?={_BLANK}*+[/|\r\n](?!\()|\]++{_BLANK}*+[\r\n]) )
@@ -54,14 +55,14 @@ _RULES = rf"""
   | (?P<ERASURE_OPEN> [⟦〚] ) | (?P<ERASURE_CLOSE> [⟧〛] )
   | (?P<DOUBT> \?|\([ ]?\?[ ]?\) )
   | (?P<aside>
-        \((?:!|sic!?|vac(?:at|\.)?|:[^()]*+(?:\([^()]*+\)[^()]*+)*+|\([^()]*+\))\)
+        \((?:!|sic!?|vac(?:at|\.)?|:[^()]*+(?>(?:\([^()]*+\)[^()]*+)*)|\([^()]*+\))\)
       | (?:\|++|@)[ ]?\([^()\[\]]*+\)
       | [{_ANGLES}]{{2}} | [{_ANGLES_CLOSED}]{{2}}
       | [{_ANGLES}](?::[^{_ANGLES}{_ANGLES_CLOSED}]*+|{_IN_ANGLES}*+)(?<!/)[{_ANGLES_CLOSED}]
       | "(?i:gr)" )
-  | (?P<EXPANSION> \((?:[^()\[\]]|\([^()\[\]]*+\)|\[[^()\[\]]*+\])*+\) )
+  | (?P<EXPANSION> \((?>(?:[^()\[\]]|\([^()\[\]]*+\)|\[[^()\[\]]*+\])*)\) )
   | (?P<correction> [{_ANGLES}]{_IN_ANGLES}*+=[ ]?(?P<stone>{_IN_ANGLES}*+)[{_ANGLES_CLOSED}] )
-  | (?P<repetition> (?<=\S)\#(?:[^\#\s]|[ ](?=-)|(?<=-)[ ])++\#\S*+ )
+  | (?P<repetition> (?<=\S)\#(?>(?:[^\#\s]|[ ](?=-)|(?<=-)[ ])+)\#\S*+ )
   | (?P<bar> \|++ )
   | (?P<GAP> {GAP} )
   | (?P<EDGE> \$|&(?=[\s?\]]*+(?://|\Z)) )
@@ -69,7 +70,7 @@ _RULES = rf"""
         (?<![^\s\[/|.])(?:vacat(?![\w(\[])|vac\.(?!\.))(?:[ ]?[0-9]++)?
       | [.,;:·\u0387\u037e∙⋅•‧⸱⁚⁝] )
   | (?P<STRAY> https?://\S*+ )
-  | (?P<LETTERS> {_LETTER}(?:{_LETTER}|[\u0300-\u036f])*+ )
+  | (?P<LETTERS> {_LETTER}(?>(?:{_LETTER}|[\u0300-\u036f])*) )
   | (?P<other> . )
 """
 _TOKEN = re.compile(_RULES, re.VERBOSE | re.DOTALL)

@@ -89,7 +89,7 @@ def test_an_older_schema_is_refused(engine, monkeypatch):
 def test_a_newer_schema_is_refused(engine, action):
     with engine.begin() as db:
         db.execute(text("UPDATE aeneas.alembic_version SET version_num = '9999'"))
-    with pytest.raises(AeneasError, match=r"newer .* pip install --upgrade"):
+    with pytest.raises(AeneasError, match=r"newer .*pip install --upgrade"):
         action(engine)
 
 

@@ -24,9 +24,9 @@ _QUOTED = r""" "[^"]*" | '[^']*' """
 _REMARK = r"<!--.*?--> | <\?.*?\?>"
 _MARKUP = re.compile(
     rf"""
-    <(?P<end>/[^>]*)> | <(?P<start>[^!?](?:[^>"']++|{_QUOTED})*+)> | (?P<remark>{_REMARK})
+    <(?P<end>/[^>]*)> | <(?P<start>[^!?](?>(?:[^>"']++|{_QUOTED})*))> | (?P<remark>{_REMARK})
     | <!\[CDATA\[.*?\]\]>
-    | <!DOCTYPE (?:[^>\["']|{_QUOTED}|\[(?:{_REMARK}|{_QUOTED}|[^\]])*+\])*+ >
+    | <!DOCTYPE (?>(?:[^>\["']|{_QUOTED}|\[(?>(?:{_REMARK}|{_QUOTED}|[^\]])*)\])*) >
     """,
     re.VERBOSE | re.DOTALL,
 )
