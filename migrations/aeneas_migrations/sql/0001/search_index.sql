@@ -133,7 +133,7 @@ BEGIN
     END IF;
     -- A larger index needs a broader search for the same recall; past the limit, several rounds.
     breadth := greatest(
-        (SELECT 2 * sqrt(abs(reltuples)) FROM pg_class WHERE oid = to_regclass(copy)),
+        (SELECT sqrt(abs(reltuples)) FROM pg_class WHERE oid = to_regclass(copy)),
         3 * wanted, 100
     );
     rounds := ceil(breadth::real / widest);
