@@ -23,6 +23,7 @@ class ClaimedRecord:
     province: str | None
     not_before: int | None
     not_after: int | None
+    urgent: bool  # it came in a small statement, so someone may be waiting for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,11 @@ class Claim:
     @property
     def ids(self) -> list[int]:
         return [record.id for record in self.records]
+
+    def parts(self) -> list["Claim"]:
+        """The urgent records, then the rest. Each part can be written on its own."""
+        groups = ([r for r in self.records if r.urgent == urgent] for urgent in (True, False))
+        return [Claim(self.token, records) for records in groups if records]
 
 
 def claim(db: Connection, size: int, lease: timedelta, token: UUID | None = None) -> Claim | None:

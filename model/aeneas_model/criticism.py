@@ -149,8 +149,12 @@ def _same_words(one: str, other: str) -> bool:
     """Whether two readings differ at most in how far they abbreviate."""
     first, second = ALPHABET.as_cut(one).split(), ALPHABET.as_cut(other).split()
     return len(first) == len(second) and all(
-        short == full
-        # One letter more is another ending, and a longer numeral another number.
-        or (full.startswith(short) and len(full) > len(short) + 1 and not _NUMERAL.fullmatch(full))
+        short == full or _abbreviates(short, full)
         for short, full in map(sorted, zip(first, second, strict=True))
     )
+
+
+def _abbreviates(short: str, full: str) -> bool:
+    """One letter more is another ending, unless on an initial; a longer numeral is another."""
+    is_cut = len(short) == 1 or len(full) > len(short) + 1
+    return is_cut and full.startswith(short) and not _NUMERAL.fullmatch(full)

@@ -16,7 +16,7 @@ def test_records_wait_for_the_first_model(store):
     assert (store.claim(), store.call(queue.has_claimable)) == (None, False)
     model = store.activate("first")
     assert store.call(queue.has_claimable)
-    claimed = queue.ClaimedRecord(1, 1, "D(is) M(anibus)", None, [model], None, None, None)
+    claimed = queue.ClaimedRecord(1, 1, "D(is) M(anibus)", None, [model], None, None, None, True)
     assert store.claim().records == [claimed]
     assert (store.call(queue.has_claimable), store.call(queue.count_waiting)) == (False, 1)
 
@@ -103,6 +103,15 @@ def test_an_abandoned_batch_is_tried_again_at_once_and_its_cause_is_kept(store, 
         store.call(queue.abandon, store.claim().token, "signal 11")
     assert store.claim() is None
     assert store.call(results.read, 1).reason.endswith("alone: signal 11")
+
+
+def test_a_new_record_is_written_before_the_backfill_in_its_batch(store, model):
+    store.insert(*map(str, range(200)))
+    store.insert("new")
+    urgent, rest = store.claim(10).parts()
+    assert (urgent.ids, len(rest.ids)) == ([201], 9)
+    assert (store.write(urgent), store.states()["new"]) == (1, "done")
+    assert store.write(rest) == 9
 
 
 def test_renewing_keeps_only_what_is_still_held(store, model):

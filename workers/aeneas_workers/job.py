@@ -50,10 +50,11 @@ class Job:
             # After the claim, so that no record's duplicate can pass for another stone.
             duplicates.link(self._engine)
             self._load_evidence()
-            started = time.monotonic()
-            findings = self._annotate(claim)
-            with self._engine.begin() as db:
-                written = results.write(db, claim, findings)
+            started, written = time.monotonic(), 0
+            for part in claim.parts():
+                findings = self._annotate(part)
+                with self._engine.begin() as db:
+                    written += results.write(db, part, findings)
         elapsed = time.monotonic() - started
         figures = {"records": written, "seconds": round(elapsed, 3)}
         log.info("annotated %(records)d records in %(seconds).1f s", figures, extra=figures)

@@ -100,7 +100,7 @@ COMMENT ON FUNCTION aeneas.models_due IS
 CREATE FUNCTION aeneas.claim_batch(token uuid, size integer, lease interval)
 RETURNS TABLE (
     id bigint, revision integer, leiden text, photograph bytea, model_ids integer[],
-    province text, not_before integer, not_after integer
+    province text, not_before integer, not_after integer, urgent boolean
 )
 -- The queue swells and drains faster than its statistics, and must always be read in index order.
 LANGUAGE plpgsql SET enable_sort = off SET jit = off AS $$
@@ -136,7 +136,8 @@ BEGIN
     RETURN QUERY
     SELECT i.id, i.revision, i.leiden,
         (SELECT content FROM aeneas.image WHERE digest = i.photograph_digest),
-        aeneas.models_due(i.id, i.revision), i.province, i.not_before, i.not_after
+        aeneas.models_due(i.id, i.revision), i.province, i.not_before, i.not_after,
+        (SELECT priority = 0 FROM aeneas.queue WHERE inscription_id = i.id)
     FROM aeneas.inscription i
     WHERE i.id = ANY (ids)
     ORDER BY i.id;
