@@ -1,11 +1,12 @@
 """Running a compiled function over texts of any length, in a small fixed set of shapes.
 
-A text's shape depends on its own length alone, so its results do not depend on its company.
+A text's padding depends on its own length alone, so its results do not depend on its company.
 """
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -41,22 +42,39 @@ def map_batched(
     texts: Sequence[Tokens],
     *extras: Sequence[NDArray[Any]],
     lengths: Sequence[int] = FEW_LENGTHS,
+    sizes: Sequence[float] = (1,),
 ) -> list[tuple[NDArray[Any], ...]]:
     """Each text's row of each output of `function(tokens, *extras)`, in the texts' order.
 
     An extra holds one array for each text, all of one shape. Rows keep their padding.
+    `sizes` are those that a batch may have, as falling multiples of the usual one.
     """
     buckets = defaultdict(list)
     for index, text in enumerate(texts):
         buckets[padded_length(len(text), lengths)].append(index)
     outputs: list[tuple[NDArray[Any], ...]] = [()] * len(texts)
-    for length, bucket in buckets.items():
-        rows = max(tokens_per_batch() // length, 1)
-        for start in range(0, len(bucket), rows):
-            members = bucket[start : start + rows]
-            tokens = stack([texts[i] for i in members], (rows, length))
-            others = [stack([e[i] for i in members], (rows, *e[0].shape)) for e in extras]
-            arrays = [np.asarray(array) for array in function(tokens, *others)]
-            for row, member in enumerate(members):
-                outputs[member] = tuple(array[row] for array in arrays)
+
+    def run(members: list[int], rows: int, length: int) -> None:
+        tokens = stack([texts[i] for i in members], (rows, length))
+        others = [stack([e[i] for i in members], (rows, *e[0].shape)) for e in extras]
+        arrays = [np.asarray(array) for array in function(tokens, *others)]
+        for row, member in enumerate(members):
+            outputs[member] = tuple(array[row] for array in arrays)
+
+    batches = [batch for length, own in buckets.items() for batch in _dealt(own, length, sizes)]
+    # While one batch waits for Python, for the compiler or for memory, the other computes.
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(lambda batch: run(*batch), batches))
     return outputs
+
+
+def _dealt(
+    members: list[int], length: int, sizes: Sequence[float]
+) -> Iterator[tuple[list[int], int, int]]:
+    """Batches with their shapes: each the largest that would be nearly full."""
+    capacities = [max(int(size * tokens_per_batch()) // length, 1) for size in sizes]
+    start = 0
+    while (left := len(members) - start) > 0:
+        rows = next((rows for rows in capacities if left >= 0.75 * rows), capacities[-1])
+        yield members[start : start + rows], rows, length
+        start += rows

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import jax.numpy as jnp
@@ -17,6 +18,7 @@ from aeneas_model.errors import ModelError
 from aeneas_model.hashing import text_digest
 from aeneas_model.network.config import NetworkConfig
 from aeneas_model.network.network import Network
+from aeneas_model.network.products import has_bfloat16, in_bfloat16
 
 _MEAN, _DEVIATION = "embedding.mean", "embedding.deviation"
 _STUDIED, _LEXICON = "studied", "lexicon"
@@ -44,6 +46,11 @@ class Model:
     @property
     def alphabet(self) -> Alphabet:
         return self.description.alphabet
+
+    @cached_property
+    def quick_network(self) -> Network:
+        """The network in the precision that the hardware is quickest at."""
+        return in_bfloat16(self.network) if has_bfloat16() else self.network
 
     def has_studied(self, text: str) -> bool:
         if self.studied is None:

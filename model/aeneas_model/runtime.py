@@ -8,25 +8,18 @@ from pathlib import Path
 import jax
 
 from aeneas_model.model import Model
-from aeneas_model.network.products import in_bfloat16
 
 # From glibc's malloc.h.
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 
 
-def has_bfloat16() -> bool:
-    """Whether the hardware multiplies bfloat16 faster than float32."""
-    if jax.default_backend() != "cpu":
-        return True
-    processors = Path("/proc/cpuinfo")
-    return processors.exists() and "avx512_bf16" in processors.read_text()
-
-
 def for_inference(model: Model) -> Model:
     """The model in the precision that its file allows and the hardware is quickest at."""
-    if model.description.tolerates_bfloat16 and has_bfloat16():
-        return replace(model, network=in_bfloat16(model.network))
-    return model
+    return (
+        replace(model, network=model.quick_network)
+        if model.description.tolerates_bfloat16
+        else model
+    )
 
 
 def prepare(compilation_cache: Path) -> None:

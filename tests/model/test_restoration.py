@@ -1,15 +1,15 @@
 import itertools
 import random
 
+import jax
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from aeneas_model.alphabet import LOST_LETTER
-from aeneas_model.batching import map_batched
 from aeneas_model.errors import ModelError
-from aeneas_model.restoration import filling
+from aeneas_model.network.products import in_bfloat16
 from aeneas_model.restoration.notation import read_notation
 from aeneas_model.restoration.questions import LONGEST_GAP, Gap, Question, Search
 from aeneas_model.restoration.search import restore
@@ -75,10 +75,8 @@ def test_the_exhaustive_search_keeps_the_better_path_to_each_reading(converted):
     letters = alphabet.encode(" " + alphabet.letters)[1:]
 
     def predict(texts):
-        outputs = map_batched(
-            lambda tokens: filling._predict(converted.network, tokens, 1.0), texts
-        )
-        return [moves for (moves,) in outputs]
+        network = converted.network
+        return np.asarray(jax.nn.log_softmax(network.letter_head(network(np.stack(texts)))))
 
     damaged, best = alphabet.encode(question.text), {}
     (opening,) = predict([damaged])
@@ -92,6 +90,20 @@ def test_the_exhaustive_search_keeps_the_better_path_to_each_reading(converted):
 
     (readings,) = restore(converted, [question], Search(exhaustive=True))
     assert [r.letters for r in readings] == sorted(best, key=best.get, reverse=True)[:20]
+    expected = [best[reading.letters] for reading in readings]
+    assert np.log([reading.probability for reading in readings]) == pytest.approx(
+        expected, abs=1e-4
+    )
+
+
+def test_a_gap_of_unknown_length_is_scored_alike_in_any_precision(converted, monkeypatch):
+    question, found = read_notation(EPITAPH.replace("secundae", "s?cun#")), []
+    for quick in (converted.network, in_bfloat16(converted.network)):
+        monkeypatch.setitem(vars(converted), "quick_network", quick)
+        found += restore(converted, [question], Search(exhaustive=True, longest=3, readings=5))
+    exact, rounded = found
+    assert [(r.letters, r.order) for r in rounded] == [(r.letters, r.order) for r in exact]
+    assert [r.probability for r in rounded] == pytest.approx([r.probability for r in exact], 1e-4)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from flax import nnx
 from jax import Array
 
 from aeneas_model.network.config import DecoderConfig, NetworkConfig
-from aeneas_model.network.layers import GatedMlp
+from aeneas_model.network.layers import GatedMlp, dropout
 from aeneas_model.network.ngrams import Ngrams
 from aeneas_model.network.products import Projection
 
@@ -31,6 +31,7 @@ class Cursor(NamedTuple, Generic[ArrayT]):
 
 class Decoder(nnx.Module):
     def __init__(self, config: DecoderConfig, network: NetworkConfig, *, rngs: nnx.Rngs) -> None:
+        self.dropout = network.dropout
         inputs = 2 * network.width + config.history * _CHARACTER_WIDTH
         if network.ngrams:
             inputs += len(network.ngrams.orders) * network.ngrams.width
@@ -72,5 +73,5 @@ class Decoder(nnx.Module):
         x += self.written(jnp.minimum(cursor.written, _LARGEST_COUNT))
         x += self.remaining(jnp.minimum(cursor.remaining, _LARGEST_COUNT))
         for block in self.blocks:
-            x += block(x)
+            x += dropout(block(x), self.dropout, rngs)
         return self.logits(self.norm(x))

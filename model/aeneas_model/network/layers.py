@@ -24,12 +24,19 @@ def dropout(x: Array, rate: float, rngs: nnx.Rngs | None) -> Array:
     return nnx.Dropout(rate, broadcast_dims=shared_along_text)(x, deterministic=False, rngs=rngs)
 
 
-def rotate(x: Array) -> Array:
-    """Rotary positions, for [B, H, L, D]."""
-    length, width = x.shape[-2:]
+def select(x: Array, at: Array | None) -> Array:
+    """[B, L, D] at [B, P] positions, or at all of them."""
+    return x if at is None else jnp.take_along_axis(x, at[..., None], axis=1, mode="clip")
+
+
+def rotate(x: Array, length: int, at: Array | None = None) -> Array:
+    """Rotary positions, for [B, H, L, D], or for what `select` took from texts of that length."""
+    width = x.shape[-1]
     frequencies = _LONGEST_WAVELENGTH ** -(np.arange(0, width, 2) / width)
-    angles = np.outer(np.arange(length), frequencies)
-    sin, cos = np.sin(angles).astype(np.float32), np.cos(angles).astype(np.float32)
+    angles = np.outer(np.arange(length), frequencies)[None]
+    sin, cos = (
+        select(jnp.asarray(wave(angles), x.dtype), at)[:, None] for wave in (np.sin, np.cos)
+    )
     first, second = jnp.split(x, 2, axis=-1)
     return jnp.concatenate([first * cos - second * sin, second * cos + first * sin], axis=-1)
 
@@ -44,17 +51,18 @@ class Attention(nnx.Module):
         )
         self.out = Projection(inner, config.width, rngs=rngs)
 
-    def __call__(self, x: Array, present: Array) -> Array:
+    def __call__(self, x: Array, present: Array, at: Array | None) -> Array:
         batch, length, _ = x.shape
         x = self.norm(x)
         query, key, value = (
-            project(x).reshape(batch, length, self.heads, -1).swapaxes(1, 2)
-            for project in (self.query, self.key, self.value)
+            part.reshape(*part.shape[:2], self.heads, -1).swapaxes(1, 2)
+            for part in (self.query(select(x, at)), self.key(x), self.value(x))
         )
-        scores = jnp.einsum("bhqd,bhkd->bhqk", rotate(query) / query.shape[-1] ** 0.5, rotate(key))
+        query = rotate(query, length, at) / query.shape[-1] ** 0.5
+        scores = jnp.einsum("bhqd,bhkd->bhqk", query, rotate(key, length))
         weights = jax.nn.softmax(scores + jnp.where(present, 0.0, -1e10)[:, None, None, :])
         mixed = jnp.einsum("bhqk,bhkd->bhqd", weights, value)
-        return self.out(mixed.swapaxes(1, 2).reshape(batch, length, -1))
+        return self.out(mixed.swapaxes(1, 2).reshape(batch, query.shape[2], -1))
 
 
 class GatedMlp(nnx.Module):
@@ -92,10 +100,13 @@ class Block(nnx.Module):
         self.attention = Attention(config, rngs=rngs)
         self.mlp = GatedMlp(config.width, config.mlp_width, rngs=rngs)
 
-    def __call__(self, x: Array, present: Array, *, rngs: nnx.Rngs | None) -> Array:
+    def __call__(
+        self, x: Array, present: Array, at: Array | None = None, *, rngs: nnx.Rngs | None = None
+    ) -> Array:
+        """Given [B, P] positions, it computes only the states `at` them."""
         if self.convolution:
             x += self.convolution(x, present)
-        x += dropout(self.attention(x, present), self.dropout, rngs)
+        x = select(x, at) + dropout(self.attention(x, present, at), self.dropout, rngs)
         return x + dropout(self.mlp(x), self.dropout, rngs)
 
 

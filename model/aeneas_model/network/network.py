@@ -50,9 +50,12 @@ class Network(nnx.Module):
             embedded += self.ngram_projection(self.ngrams.along(tokens, rngs=rngs))
         return embedded
 
+    def normalised(self, embedded: Array) -> Array:
+        """What the first block reads."""
+        return self.input_norm(embedded) if self.input_norm else embedded
+
     def torso(self, embedded: Array, present: Array, *, rngs: nnx.Rngs | None = None) -> Array:
-        x = self.input_norm(embedded) if self.input_norm else embedded
-        x = dropout(x, self.config.dropout, rngs)
+        x = dropout(self.normalised(embedded), self.config.dropout, rngs)
         for block in self.blocks:
             x = block(x, present, rngs=rngs)
         return dropout(self.output_norm(x), self.config.dropout, rngs)

@@ -1,5 +1,7 @@
 """Matrix products in the precision of their weights, always summed in float32."""
 
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -19,13 +21,27 @@ class Projection(nnx.Module):
         return rows.reshape(*x.shape[:-1], -1)
 
 
+@cache
+def has_bfloat16() -> bool:
+    """Whether the hardware multiplies bfloat16 faster than float32."""
+    if jax.default_backend() != "cpu":
+        return True
+    processors = Path("/proc/cpuinfo")
+    return processors.exists() and "avx512_bf16" in processors.read_text()
+
+
 def in_bfloat16(network: Any) -> Any:
-    """A copy of the network whose projections round their operands to bfloat16."""
+    """The network, or a copy, whose projections round their operands to bfloat16."""
+    if all(own.kernel.dtype == jnp.bfloat16 for own in _projections(network)):
+        return network
     copy = nnx.merge(*nnx.split(network), copy=True)
-    for _, module in nnx.iter_modules(copy):
-        if isinstance(module, Projection):
-            module.kernel.set_value(module.kernel[...].astype(jnp.bfloat16))
+    for projection in _projections(copy):
+        projection.kernel.set_value(projection.kernel[...].astype(jnp.bfloat16))
     return copy
+
+
+def _projections(network: Any) -> list[Projection]:
+    return [module for _, module in nnx.iter_modules(network) if isinstance(module, Projection)]
 
 
 def _dot(left: Array, right: Array) -> Array:
@@ -52,7 +68,7 @@ def _backward(saved: tuple[Array, Array], cotangent: Array) -> tuple[Array, Arra
 
 def _transposed(matrix: Array) -> Array:
     """On a CPU, XLA has bfloat16 kernels only for operands that lie in memory row by row."""
-    if matrix.dtype == jnp.float32:
+    if matrix.dtype == jnp.float32 or jax.default_backend() != "cpu":
         return matrix.T
     flat: Array = jax.lax.optimization_barrier(matrix.T.ravel())
     return flat.reshape(matrix.shape[::-1])

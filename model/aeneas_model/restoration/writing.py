@@ -16,6 +16,7 @@ from aeneas_model.model import Model
 from aeneas_model.network.decoder import Cursor
 from aeneas_model.network.network import Network
 from aeneas_model.restoration.questions import Question, Reading, Search
+from aeneas_model.restoration.tables import joined, take
 
 _DEFAULT_BEAM_WIDTH = 24
 
@@ -24,12 +25,6 @@ class _Hypotheses(NamedTuple):
     gap: NDArray[np.intp]  # [N]
     letters: NDArray[np.int32]  # [N, longest], padded
     score: Floats  # [N] log-probability
-
-    def take(self, rows: NDArray[Any]) -> "_Hypotheses":
-        return _Hypotheses(*(column[rows] for column in self))
-
-    def joined(self, *others: "_Hypotheses") -> "_Hypotheses":
-        return _Hypotheses._make(np.concatenate(parts) for parts in zip(self, *others, strict=True))
 
 
 class Writer:
@@ -72,7 +67,7 @@ class Writer:
         width = self._search.beam_width or _DEFAULT_BEAM_WIDTH
         blank = np.full((count, self._longest.max()), PADDING, np.int32)
         live = _Hypotheses(np.arange(count), blank, np.zeros(count, np.float32))
-        finished = live.take(np.arange(0))
+        finished = take(live, np.arange(0))
         # What a hypothesis must beat: it can only lose probability as it grows.
         floor = np.full(count, np.log(self._search.least_probability or 1e-300), np.float32)
         written = 0
@@ -85,16 +80,16 @@ class Writer:
             gap, score = live.gap[parent], scores[parent, token]
             complete = self._counted[gap] & (self._longest[gap] == written + 1)
             best = _ranks(gap, score) < np.where(complete, wanted, width)
-            grown = live.take(parent[best])._replace(score=score[best])
+            grown = take(live, parent[best])._replace(score=score[best])
             grown.letters[:, written : written + 1] = token[best, None]
 
-            new = ended.take(ended.score > floor[ended.gap]), grown.take(complete[best])
-            finished = finished.joined(*new)
+            new = take(ended, ended.score > floor[ended.gap]), take(grown, complete[best])
+            finished = joined(finished, *new)
             ranks = _ranks(finished.gap, finished.score)
-            last = finished.take(ranks == wanted - 1)
+            last = take(finished, ranks == wanted - 1)
             floor[last.gap] = last.score
-            finished = finished.take(ranks < wanted)
-            live = grown.take(~complete[best] & (grown.score > floor[grown.gap]))
+            finished = take(finished, ranks < wanted)
+            live = take(grown, ~complete[best] & (grown.score > floor[grown.gap]))
             written += 1
         return self._readings(finished)
 
@@ -110,14 +105,14 @@ class Writer:
         decisions = sizes + ~self._counted[gap]
         for written in range(decisions.max()):
             rows = np.flatnonzero(decisions > written)
-            letters, ending = self._continuations(given.take(rows), written)
+            letters, ending = self._continuations(take(given, rows), written)
             spellings = self._spelling == self._spelling[padded[rows, written], None]
             letter = np.where(spellings, letters, -np.inf).max(axis=1)
             given.score[rows] += np.where(sizes[rows] == written, ending, letter)
-        return self._readings(given.take(np.isfinite(given.score)))
+        return self._readings(take(given, np.isfinite(given.score)))
 
     def _readings(self, hypotheses: _Hypotheses) -> list[list[Reading]]:
-        gaps, letters, scores = hypotheses.take(np.argsort(-hypotheses.score, kind="stable"))
+        gaps, letters, scores = take(hypotheses, np.argsort(-hypotheses.score, kind="stable"))
         shares = np.exp(scores, dtype=np.float64).tolist()
         readings: list[list[Reading]] = [[] for _ in self._longest]
         for gap, tokens, share in zip(gaps.tolist(), letters, shares, strict=True):

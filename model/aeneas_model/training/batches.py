@@ -62,6 +62,13 @@ class Batcher:
         self._photograph_share = min(1.5 * illustrated, 1) if recipe.network.vision else 0
         lengths = [min(len(entry.characters), recipe.network.window) for entry in entries]
         self.texts_per_batch = recipe.batch_tokens / float(np.mean(lengths))
+        self._lengths = {padded_length(length, MANY_LENGTHS) for length in lengths}
+
+    def blanks(self) -> list[Batch]:
+        """A batch of each shape that whole texts have, to compile for."""
+        blank = _Shown(self._entries[0], self._recipe.alphabet.encode(""), [])
+        rng = np.random.default_rng(0)
+        return [self._assemble([blank], length, rng) for length in sorted(self._lengths)]
 
     def epoch(self, rng: Generator) -> Iterator[Batch]:
         """Every text once, freshly damaged."""

@@ -8,7 +8,7 @@ import optax
 from aeneas_model.training.recipes import Recipe
 
 # An n-gram's row is seldom touched, so it takes long steps; the decay forgets the rarest.
-_NGRAM_RATE_FACTOR, _NGRAM_DECAY = 5.0, 0.05
+_NGRAM_RATE_FACTOR = 5.0
 
 
 def optimiser(recipe: Recipe) -> optax.GradientTransformation:
@@ -25,7 +25,7 @@ def optimiser(recipe: Recipe) -> optax.GradientTransformation:
     groups = {
         "matrix": optax.contrib.muon(rate, weight_decay=decay, consistent_rms=0.2),
         "ngrams": optax.adamw(
-            lambda step: _NGRAM_RATE_FACTOR * rate(step), b2=0.99, weight_decay=_NGRAM_DECAY
+            lambda step: _NGRAM_RATE_FACTOR * rate(step), b2=0.99, weight_decay=decay
         ),
         "rest": optax.adam(rate, b2=0.99),
     }

@@ -3,8 +3,10 @@
 import hashlib
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,13 +21,14 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from aeneas_model.attribution import embedding_statistics
 from aeneas_model.errors import ModelError
 from aeneas_model.model import Model
-from aeneas_model.network.products import in_bfloat16
-from aeneas_model.runtime import for_inference, has_bfloat16
+from aeneas_model.network.products import has_bfloat16, in_bfloat16
+from aeneas_model.runtime import for_inference
 from aeneas_model.training import checkpoints
 from aeneas_model.training.batches import Batch, Batcher
 from aeneas_model.training.calibrating import calibrated
 from aeneas_model.training.checkpoints import Checkpoint
 from aeneas_model.training.corpus import Corpus
+from aeneas_model.training.feeding import feed, spare_processes
 from aeneas_model.training.lexicography import fit_lexicon
 from aeneas_model.training.losses import losses, total
 from aeneas_model.training.optimisers import optimiser
@@ -71,8 +74,8 @@ class Trainer:
         state, fixed = nnx.split_state(state, nnx.Param, ...)
         self._initial_weights, self._fixed = nnx.to_pure_dict(state), self._on_every_device(fixed)
         # The update is compiled apart, once, since the gradient is compiled for each length.
-        self._gradient = jax.jit(jax.grad(self._loss, has_aux=True))
-        self._update = jax.jit(self._apply, donate_argnums=(0, 1))
+        self._gradient = jax.jit(_roughly(jax.grad(self._loss, has_aux=True)))
+        self._update = jax.jit(_roughly(self._apply), donate_argnums=(0, 1))
         self._measure = jax.jit(self._loss)
 
     def train(self, checkpoint_path: Path, report: Callable[[Report], None]) -> Model:
@@ -80,11 +83,28 @@ class Trainer:
         state = Checkpoint(self._initial_weights, self._optimiser.init(self._initial_weights))
         if checkpoint_path.exists():
             state = checkpoints.load(checkpoint_path, state, self._run)
+        batches = feed(
+            self._batcher, self._seed, state.epoch, state.batches_into_epoch, spare_processes()
+        )
+        with closing(batches):
+            weights = self._descend(state, batches, checkpoint_path, report)
+        weights, fixed = jax.tree.map(jnp.asarray, jax.device_get((weights, self._fixed)))
+        return self._finish(replace(self._model, network=nnx.merge(self._graph, weights, fixed)))
+
+    def _descend(
+        self,
+        state: Checkpoint,
+        batches: Iterator[tuple[int, int, Batch]],
+        checkpoint_path: Path,
+        report: Callable[[Report], None],
+    ) -> Any:
         weights, moments = self._on_every_device(jax.device_get(state[:2]))
+        self._compile(weights, moments)
         steps, saved_at = self._recipe.steps, time.monotonic()
-        batches = islice(self._batches(state.epoch, state.batches_into_epoch), steps - state.step)
         earlier: Any = {}
-        for step, (epoch, taken, batch) in enumerate(batches, state.step + 1):
+        for step, (epoch, taken, batch) in enumerate(
+            islice(batches, steps - state.step), state.step + 1
+        ):
             key = jax.random.fold_in(jax.random.key(self._seed), step)
             gradients, parts = self._gradient(weights, self._fixed, self._shared_out(batch), key)
             weights, moments = self._update(weights, moments, gradients)
@@ -96,8 +116,18 @@ class Trainer:
                 checkpoints.save(state, checkpoint_path, self._run)
                 saved_at = time.monotonic()
             report(Report(step, figures, self._validate(weights) if due else None))
-        weights, fixed = jax.tree.map(jnp.asarray, jax.device_get((weights, self._fixed)))
-        return self._finish(replace(self._model, network=nnx.merge(self._graph, weights, fixed)))
+        return weights
+
+    def _compile(self, weights: Any, moments: Any) -> None:
+        """All shapes at once: one after another, they keep an accelerator idle for minutes."""
+        key = jax.random.key(0)
+        with ThreadPoolExecutor() as threads:
+            compiling = [threads.submit(self._update.lower(weights, moments, weights).compile)]
+            for batch in map(self._shared_out, self._batcher.blanks()):
+                lowered = self._gradient.lower(weights, self._fixed, batch, key)
+                compiling.append(threads.submit(lowered.compile))
+        for compiled in compiling:
+            compiled.result()
 
     def _finish(self, model: Model) -> Model:
         """Adds all that is fitted once the network stands."""
@@ -113,13 +143,6 @@ class Trainer:
 
     def _shared_out(self, batch: Batch) -> Any:
         return jax.device_put(batch, NamedSharding(self._mesh, PartitionSpec("texts")))
-
-    def _batches(self, first_epoch: int, skipped: int) -> Iterator[tuple[int, int, Batch]]:
-        for epoch in count(first_epoch):
-            batches = self._batcher.epoch(np.random.default_rng([self._seed, epoch]))
-            for taken, batch in enumerate(batches, 1):
-                if epoch > first_epoch or taken > skipped:
-                    yield epoch, taken, batch
 
     def _loss(
         self, weights: Any, fixed: Any, batch: Batch, key: Array | None = None
@@ -141,6 +164,16 @@ class Trainer:
         batches = map(self._shared_out, self._validation)
         parts = [self._measure(weights, self._fixed, batch)[1] for batch in batches]
         return {name: float(np.mean([part[name] for part in parts])) for name in parts[0]}
+
+
+def _roughly(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets an accelerator use its matrix units for float32 products too. A CPU is unaffected."""
+
+    def rough(*arguments: Any) -> Any:
+        with jax.default_matmul_precision("tensorfloat32"):
+            return function(*arguments)
+
+    return rough
 
 
 def _finite(parts: dict[str, Array], step: int) -> dict[str, float]:
