@@ -23,7 +23,7 @@ from aeneas_db.store import queue, witnesses
 from aeneas_workers.stones import Stone
 from commands import Commands, eventually
 
-RECORDS, BATCH = 1000, 125
+RECORDS, BATCH = 2000, 125
 SAMPLE = text(f"SELECT * FROM aeneas.inscription ORDER BY md5(identifier) LIMIT {RECORDS}")
 
 

@@ -12,7 +12,7 @@ import psycopg
 
 from aeneas_db.services.postgresql import PostgreSQL
 from aeneas_db.settings import Settings
-from aeneas_db.store import schema
+from aeneas_db.store import migrating
 from aeneas_db.store.connection import create_engine
 
 
@@ -28,7 +28,7 @@ def migrated_server(home: Path) -> Iterator[PostgreSQL]:
     server.start()
     try:
         engine = create_engine(server.url)
-        schema.migrate(engine)
+        migrating.migrate(engine)
         engine.dispose()
         yield server
     finally:

@@ -19,6 +19,7 @@ from aeneas_db.store.findings import (
     RankedProvince,
     State,
 )
+from servers import sql
 
 RECORDS = [
     ("stones", "A1", "Silvano sacrum / Ulpia Ru/fina [votam] / solvit [- - -]", "Dacia", 101, 200),
@@ -32,12 +33,6 @@ DOUBTS = {
     "uet": (0.7, "vit"),
     "Noricum": (0.6, "Dacia"),
 }
-
-
-def sql(engine, statement, **parameters):
-    with engine.begin() as db:
-        result = db.execute(text(statement), parameters)
-        return result.all() if result.returns_rows else None
 
 
 def insert(engine, records=RECORDS):

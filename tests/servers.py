@@ -2,11 +2,12 @@
 
 import uuid
 from contextlib import contextmanager
+from functools import partial
 
 import psycopg
 import pytest
-from psycopg import sql
-from sqlalchemy import make_url
+from psycopg.sql import SQL, Identifier
+from sqlalchemy import make_url, text
 
 from aeneas_db.services import addresses
 from aeneas_db.settings import Settings
@@ -19,13 +20,19 @@ def new_database(server_url, template="template0"):
 
     def execute(statement):
         with psycopg.connect(server_url, autocommit=True) as connection:
-            connection.execute(sql.SQL(statement).format(*map(sql.Identifier, (name, template))))
+            connection.execute(SQL(statement).format(*map(Identifier, (name, template))))
 
     execute("CREATE DATABASE {0} TEMPLATE {1}")
     try:
         yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
     finally:
         execute("DROP DATABASE {0} WITH (FORCE)")
+
+
+def sql(engine, statement, **parameters):
+    with engine.begin() as db:
+        result = db.execute(text(statement), parameters)
+        return result.all() if result.returns_rows else None
 
 
 @contextmanager
@@ -70,7 +77,7 @@ def database_url(server_url):
 
 @pytest.fixture(scope="session")
 def migrated_template(server_url):
-    from aeneas_db.store.schema import migrate
+    from aeneas_db.store.migrating import migrate
 
     with new_database(server_url) as url:
         with connected(url) as engine:
@@ -90,3 +97,8 @@ def engine(migrated_url):
     """A new database with the schema in it."""
     with connected(migrated_url) as engine:
         yield engine
+
+
+@pytest.fixture(name="sql")
+def sql_on_the_engine(engine):
+    return partial(sql, engine)

@@ -15,7 +15,8 @@ def unchecked() -> Engine:
 
 def migrated() -> Engine:
     engine = unchecked()
-    schema.migrate(engine)
+    if not schema.is_current(engine):
+        _migrate(engine)
     return engine
 
 
@@ -23,7 +24,7 @@ def for_writing() -> Engine:
     """A first use creates the schema. Upgrades are left to `migrate`: workers may be running."""
     engine = unchecked()
     if not schema.exists(engine):
-        schema.migrate(engine)
+        _migrate(engine)
     schema.require_current(engine)
     return engine
 
@@ -35,3 +36,9 @@ def for_reading() -> Engine:
     engine = create_engine(url)
     schema.require_current(engine)
     return engine
+
+
+def _migrate(engine: Engine) -> None:
+    from aeneas_db.store.migrating import migrate  # Alembic takes long to import
+
+    migrate(engine)

@@ -10,7 +10,7 @@ from rich.text import Text
 from aeneas_db.cli import charts
 from aeneas_db.cli.terminal import inert, out, table
 from aeneas_db.epigraphy.periods import word_period, word_year
-from aeneas_db.store.findings import Attestation, Check, CheckKind, Findings, Gap, State
+from aeneas_db.store.findings import Attestation, Check, Findings, Gap, State
 
 if TYPE_CHECKING:
     from sqlalchemy import Row
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _HYPOTHESES_SHOWN, _PROVINCES_SHOWN = 5, 5
 _ATTESTATIONS_SHOWN = 2
-_USUAL_THRESHOLDS = {kind.value: 0.5 for kind in CheckKind}
 _CONTEXT = 16  # characters on each side of a hypothesis
 _EDITION_SHOWN = 160  # characters of a parallel
 
@@ -39,7 +38,7 @@ def catalogue(record: "Row[Any]") -> Parts:
 def findings(
     found: Findings,
     nearest: "Sequence[Parallel]",
-    thresholds: Mapping[str, float] = _USUAL_THRESHOLDS,
+    thresholds: Mapping[str, float],
 ) -> Parts:
     if found.state is not State.DONE:
         yield inert(why_none(found), "yellow")
@@ -71,7 +70,9 @@ def findings(
         yield parallels(nearest)
 
 
-def prediction(predicted: "Prediction", nearest: "Sequence[Parallel]") -> Parts:
+def prediction(
+    predicted: "Prediction", nearest: "Sequence[Parallel]", thresholds: Mapping[str, float]
+) -> Parts:
     yield inert(predicted.findings.text)
     if predicted.readings:
         yield _heading("Readings")
@@ -79,7 +80,7 @@ def prediction(predicted: "Prediction", nearest: "Sequence[Parallel]") -> Parts:
             (inert(" … ".join(f"[{part}]" for part in r.letters)), r.probability, r.attested_in)
             for r in predicted.readings
         )
-    yield from findings(predicted.findings, nearest)
+    yield from findings(predicted.findings, nearest, thresholds)
     if predicted.explanations:
         yield _heading("Saliency for the best readings", "the strongest of their letters' maps")
         yield from map(_explanation, predicted.explanations)

@@ -111,4 +111,4 @@ def predict(
         parts = asdict(prediction)
         print_json({**parts.pop("findings"), **parts, "parallels": nearest})
     else:
-        out.print(Group(*display.prediction(prediction, nearest)))
+        out.print(Group(*display.prediction(prediction, nearest, chosen.thresholds())))

@@ -1,5 +1,7 @@
 """The `aeneas-db` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib.metadata import version
@@ -50,6 +52,9 @@ def options(
 
 
 def main() -> None:
+    # Imports make many objects that last, and collecting among them is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     logs.for_a_command()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
     try:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from aeneas_db.errors import AeneasError
+from aeneas_db.errors import AeneasError, first_line
 from aeneas_model.errors import ModelError
 
 
@@ -25,9 +25,8 @@ def describe_mistake(error: BaseException) -> str | None:
 def _describe_database_error(error: BaseException) -> str | None:
     import psycopg
 
-    cause = getattr(error, "orig", error)  # SQLAlchemy wraps the driver's errors
-    line = str(cause).partition("\n")[0]
-    match cause:
+    line = first_line(error)
+    match getattr(error, "orig", error):
         case psycopg.OperationalError():
             return f"The database is not available: {line}"
         case psycopg.errors.InsufficientPrivilege() | psycopg.errors.ReadOnlySqlTransaction():

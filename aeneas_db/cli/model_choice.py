@@ -9,7 +9,8 @@ from sqlalchemy import Engine
 from aeneas_db.cli import database
 from aeneas_db.cli.model_files import prepare_jax, read_model
 from aeneas_db.errors import AeneasError
-from aeneas_db.store import models
+from aeneas_db.store import flags, models
+from aeneas_db.store.findings import CheckKind
 from aeneas_db.store.parallels import Parallel, of_embedding
 from aeneas_model import runtime
 from aeneas_model.model import Model
@@ -45,6 +46,13 @@ class Chosen:
             self._evidence = Evidence.load(self.engine)
         annotator = Annotator(self.model, self._evidence or Evidence(), search or Search())
         return (predict_notation if notation else predict_edition)(annotator, text, photograph)
+
+    def thresholds(self) -> dict[str, float]:
+        """With no database to say otherwise, a flag is what is more likely wrong than right."""
+        if not self.engine:
+            return dict.fromkeys(CheckKind, 0.5)
+        with self.engine.connect() as db:
+            return flags.thresholds(db)
 
     def parallels(self, embedding: list[float] | None, k: int) -> list[Parallel]:
         if not (self.engine and embedding):

@@ -1,5 +1,6 @@
 """The embedded PostgreSQL, with pgvector."""
 
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -11,8 +12,15 @@ from aeneas_db.services.server import Server
 
 MAJOR_VERSION = "18"  # for a new data folder; an old one keeps its own
 PORT = 5432  # only names the socket
+_MEGABYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2**20
 # Written to a new data folder's postgresql.conf, where the user may change them.
-TUNING = ("shared_buffers=256MB", "maintenance_work_mem=256MB", "max_wal_size=2GB", "jit=off")
+TUNING = (
+    # Taken only as it fills. Parallels are twice as fast while their index fits.
+    f"shared_buffers={min(_MEGABYTES // 8, 2048)}MB",
+    "maintenance_work_mem=256MB",
+    "max_wal_size=2GB",
+    "jit=off",
+)
 
 
 class PostgreSQL(Server):

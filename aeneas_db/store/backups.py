@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Engine, text
 from aeneas_db.errors import AeneasError
 from aeneas_db.services import addresses
 from aeneas_db.settings import Settings
-from aeneas_db.store import schema
+from aeneas_db.store import migrating, schema
 from aeneas_db.store.clients import Login
 
 # In an archive's table of contents: what is in our schema, and the comment on it.
@@ -50,7 +50,13 @@ def back_up(settings: Settings, engine: Engine, file: Path, *, overwrite: bool =
     with TemporaryDirectory(prefix=f".{file.name}.", dir=file.parent) as folder:
         draft = Path(folder, file.name)
         draft.touch(mode=0o600)  # it will hold the accounts' password hashes
-        options = "--no-password", "--format=custom", "--schema=aeneas", f"--file={draft}"
+        options = (
+            "--no-password",
+            "--format=custom",
+            "--compress=1",
+            "--schema=aeneas",
+            f"--file={draft}",
+        )
         try:
             _run(login.command(pg_dump, *options), login.environment)
         except _ProgramError as error:
@@ -74,7 +80,7 @@ def restore(settings: Settings, engine: Engine, file: Path, *, overwrite: bool =
             # They would go on with the models and the evidence that they have in memory.
             if db.scalar(_OTHER_CONNECTIONS):
                 raise AeneasError("Stop the workers, the dispatcher and the site before a restore.")
-            schema.prepare(db)
+            migrating.prepare(db)
         psql = login.command(programs / "psql", "--no-password", "--no-psqlrc", "--quiet")
         psql += ["--set=ON_ERROR_STOP=1", f"--set=overwrite={overwrite}"]
         _feed(psql, login.environment, _script(archive))

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Result, TextClause, text
 from aeneas_db.errors import AeneasError
 from aeneas_db.store.decisions import Question
 from aeneas_db.store.findings import Attestation, CheckKind
+from aeneas_db.store.results import ATTESTATIONS
 
 Standing = Literal["open", "deferred", "decided", "all"]
 Grouping = Literal["source", "editor", "publication"]
@@ -85,13 +86,7 @@ def select(db: Connection, selection: Selection, limit: int | None = None) -> li
             concat_ws('_', score, inscription_id, number) AS cursor,
             (SELECT count(*) + 1 FROM aeneas.decision WHERE question = f.question) AS turn,
             (SELECT leiden FROM aeneas.inscription WHERE id = f.inscription_id) AS leiden,
-            ARRAY(
-                SELECT json_build_object(
-                    'inscription_id', id, 'source', i.source, 'identifier', i.identifier
-                )
-                FROM unnest(attesting_ids) WITH ORDINALITY cited (id, place)
-                JOIN aeneas.inscription i USING (id) ORDER BY place
-            ) AS attestations
+            {ATTESTATIONS} AS attestations
         FROM (
             SELECT * FROM aeneas.flags WHERE {_where(selection)}
             ORDER BY score DESC, inscription_id, number LIMIT :limit

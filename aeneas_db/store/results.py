@@ -21,8 +21,8 @@ _PLACE = """
     'text_start', text_start - 1,
     'text_end', text_start - 1 + text_length
 """
-_ATTESTED_IN = """
-    'attested_in', ARRAY(
+ATTESTATIONS = """
+    ARRAY(
         SELECT json_build_object('inscription_id', id, 'source', source, 'identifier', identifier)
         FROM unnest(attesting_ids) WITH ORDINALITY cited (id, place)
         JOIN aeneas.inscription USING (id) ORDER BY place
@@ -43,7 +43,8 @@ _READ = text(f"""
                 'kind', kind, 'length', length, 'state', state, 'reason', reason, {_PLACE},
                 'hypotheses', ARRAY(
                     SELECT json_build_object(
-                        'letters', letters, 'probability', probability, {_ATTESTED_IN}
+                        'letters', letters, 'probability', probability,
+                        'attested_in', {ATTESTATIONS}
                     )
                     FROM aeneas.restorations
                     WHERE inscription_id = :id AND gap = g.gap ORDER BY rank
@@ -54,7 +55,8 @@ _READ = text(f"""
         'checks', ARRAY(
             SELECT json_build_object(
                 'kind', kind, 'score', score, 'editor_reading', editor_reading,
-                'suggestion', suggestion, 'reason', reason, {_PLACE}, {_ATTESTED_IN}
+                'suggestion', suggestion, 'reason', reason, {_PLACE},
+                'attested_in', {ATTESTATIONS}
             )
             FROM aeneas.checks WHERE inscription_id = :id ORDER BY number
         ),

@@ -7,9 +7,12 @@ import time
 from sqlalchemy import Connection, Engine, text
 from sqlalchemy.exc import DBAPIError
 
+from aeneas_db.errors import first_line
+
 log = logging.getLogger(__name__)
 
 _SECONDS_AFTER_FAILURE = 600
+_SECONDS_WORTH_TELLING = 5
 
 
 def is_due(db: Connection) -> bool:
@@ -44,9 +47,10 @@ class Indexer:
         started = time.monotonic()
         try:
             with self._engine.connect() as db:
-                if build(db):
-                    log.info("indexed the embeddings in %.1f s", time.monotonic() - started)
+                if build(db) and (seconds := time.monotonic() - started) > _SECONDS_WORTH_TELLING:
+                    log.info("indexed the embeddings in %.0f s", seconds)
         except DBAPIError as error:
             self._not_before = time.monotonic() + _SECONDS_AFTER_FAILURE
-            cause = str(error.orig).partition("\n")[0]
-            log.warning("could not index the embeddings, so parallels are slower: %s", cause)
+            log.warning(
+                "could not index the embeddings, so parallels are slower: %s", first_line(error)
+            )

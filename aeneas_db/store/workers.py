@@ -6,14 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from sqlalchemy import Connection, delete, func, select
-from sqlalchemy.dialects.postgresql import insert
-
-from aeneas_db.store import tables
+from sqlalchemy import Connection, text
 
 HEARTBEAT = timedelta(seconds=5)
 
-_IS_ALIVE = tables.Worker.seen_at > func.now() - 4 * HEARTBEAT
+_IS_ALIVE = f"seen_at > now() - interval '{4 * HEARTBEAT}'"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,17 +22,22 @@ class Worker:
 
 
 def report(db: Connection, worker_id: UUID, processes: int) -> None:
+    statement = text("""
+        INSERT INTO aeneas.worker (id, host, pid, processes) VALUES (:id, :host, :pid, :processes)
+        ON CONFLICT (id) DO UPDATE SET seen_at = now()
+    """)
     row = {"id": worker_id, "host": socket.gethostname(), "pid": os.getpid()}
-    statement = insert(tables.Worker).values(**row, processes=processes)
-    db.execute(statement.on_conflict_do_update(index_elements=["id"], set_={"seen_at": func.now()}))
-    db.execute(delete(tables.Worker).where(~_IS_ALIVE))
+    db.execute(statement, row | {"processes": processes})
+    db.execute(text(f"DELETE FROM aeneas.worker WHERE NOT {_IS_ALIVE}"))
 
 
 def sign_off(db: Connection, worker_id: UUID) -> None:
-    db.execute(delete(tables.Worker).where(tables.Worker.id == worker_id))
+    db.execute(text("DELETE FROM aeneas.worker WHERE id = :id"), {"id": worker_id})
 
 
 def alive(db: Connection) -> list[Worker]:
-    worker = tables.Worker
-    query = select(worker.host, worker.pid, worker.processes, worker.started_at)
-    return [Worker(*row) for row in db.execute(query.where(_IS_ALIVE).order_by(worker.started_at))]
+    query = text(f"""
+        SELECT host, pid, processes, started_at FROM aeneas.worker
+        WHERE {_IS_ALIVE} ORDER BY started_at
+    """)
+    return [Worker(*row) for row in db.execute(query)]

@@ -1,4 +1,4 @@
-"""Alembic's entry point, for its own command and for `schema.migrate`."""
+"""Alembic's entry point, for its own command and for `migrating.migrate`."""
 
 from alembic import context
 from alembic.util import CommandError
@@ -6,7 +6,7 @@ from alembic.util import CommandError
 from aeneas_db.errors import AeneasError
 from aeneas_db.services.addresses import database_url
 from aeneas_db.settings import Settings
-from aeneas_db.store import connection, schema, tables
+from aeneas_db.store import connection, migrating, tables
 
 
 def is_declared(name: str | None, kind: str, _parents: object) -> bool:
@@ -18,7 +18,7 @@ def run_migrations() -> None:
     engine = context.config.attributes.get("engine")
     engine = engine or connection.create_engine(database_url(Settings()))
     with engine.begin() as db:
-        schema.prepare(db)
+        migrating.prepare(db)
         context.configure(
             connection=db,
             target_metadata=tables.Base.metadata,
@@ -29,7 +29,7 @@ def run_migrations() -> None:
             autogenerate_plugins=["alembic.autogenerate.*", "~alembic.autogenerate.comments"],
         )
         context.run_migrations()
-        schema.finish(db)
+        migrating.finish(db)
 
 
 try:

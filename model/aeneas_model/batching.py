@@ -3,6 +3,7 @@
 A text's padding depends on its own length alone, so its results do not depend on its company.
 """
 
+import os
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,9 @@ from aeneas_model.alphabet import PADDING, Tokens
 # Each length is compiled once. More of them waste less on padding, which pays in long work.
 FEW_LENGTHS = (40, 64, 88, 128, 176, 256, 384, 544, 768)
 MANY_LENGTHS = (32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768)
+
+# While one batch waits for Python or for the compiler, another computes; but not on a single core.
+_BATCHES_AT_ONCE = 1 if os.environ.get("PJRT_NPROC") == "1" else 2
 
 
 def padded_length(length: int, lengths: Sequence[int]) -> int:
@@ -62,8 +66,7 @@ def map_batched(
             outputs[member] = tuple(array[row] for array in arrays)
 
     batches = [batch for length, own in buckets.items() for batch in _dealt(own, length, sizes)]
-    # While one batch waits for Python, for the compiler or for memory, the other computes.
-    with ThreadPoolExecutor(2) as threads:
+    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as threads:
         list(threads.map(lambda batch: run(*batch), batches))
     return outputs
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import jax.numpy as jnp
+import jax
 import numpy as np
 import safetensors.numpy
 from flax import nnx
@@ -103,7 +103,7 @@ def network_with(config: NetworkConfig, tensors: Mapping[str, NDArray[Any]]) -> 
             raise ModelError(f"weight {name} has the shape {tensor.shape}, not {expected.shape}")
         if not np.isfinite(tensor).all():
             raise ModelError(f"weight {name} is not finite")
-        parameter.set_value(jnp.asarray(tensor))
+        parameter.set_value(jax.device_put(tensor))
     return network
 
 

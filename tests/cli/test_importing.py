@@ -1,13 +1,9 @@
 import io
-import os
-import subprocess
-import sys
 import tarfile
-from pathlib import Path
 
 import pytest
-from sqlalchemy import text
 
+from commands import Commands
 from sources.samples import epidoc
 
 ALTAR = "I(ovi) O(ptimo) M(aximo) / Marcus Ulpius Verecundus / v(otum) s(olvit)"
@@ -16,30 +12,14 @@ ALTAR = "I(ovi) O(ptimo) M(aximo) / Marcus Ulpius Verecundus / v(otum) s(olvit)"
 @pytest.fixture
 def command(migrated_url, tmp_path):
     """Runs the installed command in the test's folder; gives its status, output and complaints."""
-    environment = os.environ | {
-        "AENEAS_DATABASE_URL": migrated_url,
-        "AENEAS_CACHE": str(tmp_path / "cache"),
-        "no_proxy": "127.0.0.1",
-    }
+    settings = {"AENEAS_DATABASE_URL": migrated_url, "AENEAS_CACHE": str(tmp_path / "cache")}
+    commands = Commands(tmp_path, **settings, no_proxy="127.0.0.1")
 
     def command(line):
-        arguments = [Path(sys.executable).with_name("aeneas-db"), *line.split()]
-        ran = subprocess.run(
-            arguments, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
+        ran = commands.attempt(*line.split())
         return ran.returncode, ran.stdout, ran.stderr
 
     return command
-
-
-@pytest.fixture
-def sql(engine):
-    def sql(statement):
-        with engine.begin() as db:
-            result = db.execute(text(statement))
-            return result.all() if result.returns_rows else None
-
-    return sql
 
 
 def test_an_import_says_what_it_did_and_may_be_repeated(command, sql, tmp_path):

@@ -8,8 +8,7 @@ from aeneas_db.cli import database
 from aeneas_db.cli.main import app
 from aeneas_db.cli.mistakes import describe_mistake
 from aeneas_db.store.connection import create_engine
-from reviewed import sql
-from servers import connected
+from servers import connected, sql
 
 PASSWORD = "sit tibi/terra@levis"
 

@@ -3,8 +3,7 @@ import pytest
 import reviewed
 from aeneas_db.store import accounts, attachments, decisions, search_index
 from aeneas_db.store.decisions import Answer, Choice
-from reviewed import sql
-from servers import connected
+from servers import connected, sql
 
 ATTACH = "attach own --id number --text edition"
 OWN_TABLE = "CREATE TABLE own AS SELECT 1 AS number, text 'D(is) M(anibus)' AS edition"

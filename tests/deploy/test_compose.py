@@ -14,8 +14,7 @@ import yaml
 
 from aeneas_db.settings import Settings
 from commands import PROGRAM, Commands, eventually
-from reviewed import sql
-from servers import connected
+from servers import connected, sql
 from tcp_servers import TcpPostgreSQL, TcpValkey, free_port
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

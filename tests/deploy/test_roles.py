@@ -10,11 +10,10 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ProgrammingError
 
 import reviewed
-from aeneas_db.store import accounts, models, queue, results, roles, schema, search_index
+from aeneas_db.store import accounts, migrating, models, queue, results, roles, search_index
 from aeneas_db.store.duties import Duty
 from aeneas_db.store.findings import Findings, State
-from reviewed import sql
-from servers import connected
+from servers import connected, sql
 
 WRITABLE = {
     Duty.READER: set(),
@@ -150,7 +149,7 @@ def test_a_migration_extends_the_rights_to_what_it_makes(url_of, engine):
     with connected(url_of(Duty.READER)) as reader:
         sql(engine, "CREATE VIEW aeneas.later AS SELECT 1")
         assert not is_allowed(reader, "TABLE aeneas.later")
-        command.upgrade(schema.alembic_config(engine), "head")
+        command.upgrade(migrating.alembic_config(engine), "head")
         assert is_allowed(reader, "TABLE aeneas.later")
 
 

@@ -1,8 +1,7 @@
 from alembic import command
 
-from aeneas_db.store import schema
-from reviewed import sql
-from servers import connected
+from aeneas_db.store import migrating
+from servers import connected, sql
 
 COMMANDS = (
     *(
@@ -25,7 +24,7 @@ def complaints(run, url, commands, monkeypatch):
 
 def test_an_older_schema_is_refused_with_the_command_that_mends_it(database_url, run, monkeypatch):
     with connected(database_url) as engine:
-        command.upgrade(schema.alembic_config(engine), "0006")
+        command.upgrade(migrating.alembic_config(engine), "0006")
     (complaint,) = complaints(run, database_url, COMMANDS, monkeypatch)
     assert "(0006) is older" in complaint
     run(database_url, complaint.split("`")[1].removeprefix("aeneas-db "))

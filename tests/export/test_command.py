@@ -16,7 +16,8 @@ from aeneas_db.store import decisions
 from aeneas_db.store.decisions import Answer, Choice
 from aeneas_db.store.importer import import_items
 from export.changing import GAP, lost, tei
-from reviewed import annotate, insert, sql
+from reviewed import annotate, insert
+from servers import sql
 
 ORIGIN = (
     '<placeName type="province">Noricum</placeName><origDate notBefore="0101" notAfter="0200"/>'

@@ -1,11 +1,13 @@
 import base64
 import io
 import json
+import multiprocessing
 import os
 import random
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import islice
 
 import jax
 import numpy as np
@@ -25,6 +27,7 @@ from aeneas_model.restoration.questions import Search
 from aeneas_model.training.augmentation import hide
 from aeneas_model.training.batches import NO_ANSWER, Batcher
 from aeneas_model.training.corpus import Corpus, Entry
+from aeneas_model.training.feeding import feed
 from aeneas_model.training.recipes import COMPACT, PAPER
 from aeneas_model.training.trainer import Trainer
 
@@ -173,6 +176,16 @@ def test_every_answer_in_a_batch_stands_at_a_gap(tmp_path):
         marks = np.where(batch.letters.remaining > 0, LOST_LETTER, LOST_STRETCH)
         assert asked.any()
         assert (batch.tokens.ravel()[batch.letters.here] == marks)[asked].all()
+
+
+def test_other_processes_make_the_same_batches_from_where_a_run_stopped(tmp_path):
+    corpus = write_corpus(tmp_path / "corpus.jsonl")
+    batcher = Batcher(corpus.entries, corpus.header.provinces, TINY)
+    here, elsewhere = (list(islice(feed(batcher, 7, 2, 3, count), 20)) for count in (0, 1))
+    assert here[0][:2] == (2, 4)
+    assert here[-1][0] > 3
+    assert jax.tree.all(jax.tree.map(np.array_equal, here, elsewhere))
+    assert not multiprocessing.active_children()
 
 
 def test_exercises_are_frozen_and_keep_clear_of_real_gaps():

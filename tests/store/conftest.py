@@ -7,7 +7,7 @@ from sqlalchemy import make_url, text
 
 from aeneas_db.store import models, queue, results
 from aeneas_db.store.findings import Findings, State
-from servers import connected
+from servers import connected, sql
 
 
 class Store:
@@ -22,9 +22,7 @@ class Store:
             return function(db, *arguments, **options)
 
     def sql(self, statement, **parameters):
-        with self.engine.begin() as db:
-            result = db.execute(text(statement), parameters)
-            return result.all() if result.returns_rows else None
+        return sql(self.engine, statement, **parameters)
 
     @contextmanager
     def uncommitted(self, statement):

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from alembic import command
+from alembic.script import ScriptDirectory
 from sqlalchemy import text
 
 from aeneas_db.errors import AeneasError
-from aeneas_db.store import results, schema
+from aeneas_db.store import migrating, results, schema
 from aeneas_db.store.findings import Findings, State
 from servers import connected
 
@@ -17,10 +18,15 @@ CHECKOUT = Path(__file__).parents[2]
 
 
 def test_the_declared_tables_are_the_migrated_ones(engine, capsys):
-    config = schema.alembic_config(engine)
+    config = migrating.alembic_config(engine)
     config.stdout = sys.stdout
     command.check(config)
     assert "No new upgrade operations" in capsys.readouterr().out
+
+
+def test_the_revisions_files_are_named_in_their_order():
+    scripts = ScriptDirectory.from_config(migrating.alembic_config())
+    assert [script.revision for script in scripts.walk_revisions()] == schema.REVISIONS[::-1]
 
 
 def test_every_table_view_and_function_is_described(engine):
@@ -62,8 +68,8 @@ def test_alembic_and_the_product_can_migrate_at_once(database_url):
     )
     with connected(database_url) as engine, ThreadPoolExecutor() as pool:
         with engine.begin() as first:
-            schema.prepare(first)
-            others = [pool.submit(schema.migrate, engine) for _ in range(2)]
+            migrating.prepare(first)
+            others = [pool.submit(migrating.migrate, engine) for _ in range(2)]
             queued = text(
                 "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
             )
@@ -80,12 +86,12 @@ def test_an_empty_database_is_refused(database_url):
 
 
 def test_an_older_schema_is_refused(engine, monkeypatch):
-    monkeypatch.setattr(schema.ScriptDirectory, "get_current_head", lambda _: "9999")
+    monkeypatch.setattr(schema, "REVISIONS", [*schema.REVISIONS, "9999"])
     with pytest.raises(AeneasError, match=r"older .* `aeneas-db migrate`"):
         schema.require_current(engine)
 
 
-@pytest.mark.parametrize("action", [schema.require_current, schema.migrate])
+@pytest.mark.parametrize("action", [schema.require_current, migrating.migrate])
 def test_a_newer_schema_is_refused(engine, action):
     with engine.begin() as db:
         db.execute(text("UPDATE aeneas.alembic_version SET version_num = '9999'"))
@@ -99,9 +105,9 @@ def test_an_ordinary_role_is_told_what_to_ask_for_and_needs_no_more(
     with connected(database_url) as superuser, connected(as_role(database_url)) as engine:
         for _ in ("schema", "extension"):
             with pytest.raises(AeneasError, match="have a superuser run `CREATE") as refusal:
-                schema.migrate(engine)
+                migrating.migrate(engine)
             store_of(superuser).sql(str(refusal.value).split("`")[1])
-        schema.migrate(engine)
+        migrating.migrate(engine)
         assert parallels_of_a_new_record(store_of(engine)) == [("b",)]
 
 
@@ -115,7 +121,7 @@ def test_an_ordinary_role_is_told_what_to_ask_for_and_needs_no_more(
 def test_pgvector_may_be_off_the_search_path(database_url, store_of, set_up):
     with connected(database_url) as engine:
         store_of(engine).sql(set_up)
-        schema.migrate(engine)
+        migrating.migrate(engine)
         assert parallels_of_a_new_record(store_of(engine)) == [("b",)]
 
 
@@ -132,7 +138,7 @@ def test_a_server_without_a_usable_pgvector_says_what_to_install(database_url, o
             """)
         )
         with pytest.raises(AeneasError, match=advice):
-            schema.prepare(db)
+            migrating.prepare(db)
 
 
 def parallels_of_a_new_record(store):

@@ -3,6 +3,7 @@ import pytest
 import reviewed
 from aeneas_db.store import accounts
 from aeneas_db.web.trials import LARGEST_UPLOAD
+from servers import sql
 
 NAME, PASSWORD = "rédacteur", "sit tibi terra lēvis"
 
@@ -23,7 +24,7 @@ def guarded(visit, engine):
 
 
 def editors(engine):
-    return [row.editor for row in reviewed.sql(engine, "SELECT editor FROM aeneas.decision")]
+    return [row.editor for row in sql(engine, "SELECT editor FROM aeneas.decision")]
 
 
 def test_loopback_answers_only_to_its_own_names(site):

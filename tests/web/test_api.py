@@ -5,7 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import reviewed
-from servers import connected
+from servers import connected, sql
 
 
 def answer(question, decision, **more):
@@ -97,7 +97,7 @@ def test_images_of_any_kind_reach_the_browser_as_upright_jpeg(site, engine):
         (reviewed.image_file("RGBA", (0, 0, 0, 0), "PNG"), (60, 40), (255, 255, 255)),
         (reviewed.image_file("RGB", "blue", "JPEG", exif=turned), (40, 60), (0, 0, 255)),
     ]:
-        ((digest,),) = reviewed.sql(
+        ((digest,),) = sql(
             engine,
             """INSERT INTO aeneas.image VALUES (sha256(:content), :content, '', 1, 1, 'drawing')
             RETURNING encode(digest, 'hex')""",

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import reviewed
 from aeneas_db.store import accounts
+from servers import sql
 
 MARKUP = '"><img src=x onerror=alert(1)></textarea><b id="injected">'
 PAGES = ("/", "/record?identifier=A1", "/search?q=silvano", "/try", "/rates", "/status")
@@ -42,9 +43,7 @@ def press(tab, key):
 
 
 def decisions(engine):
-    return reviewed.sql(
-        engine, "SELECT decision, reading, comment FROM aeneas.decision ORDER BY id"
-    )
+    return sql(engine, "SELECT decision, reading, comment FROM aeneas.decision ORDER BY id")
 
 
 def test_from_the_queue_to_an_export(tab, migrated_url, monkeypatch, tmp_path):
@@ -110,7 +109,7 @@ def test_the_second_editor_loses_nothing(tab, site, engine):
 
 def test_markup_shows_as_text(tab, site, engine):
     reviewed.insert(engine, [(MARKUP, f"../{MARKUP}", f"[votam] {MARKUP}", MARKUP, 1, 2)])
-    reviewed.sql(
+    sql(
         engine,
         """WITH image AS (
             INSERT INTO aeneas.image VALUES (sha256(:file), :file, '', 60, 40, 'photograph')

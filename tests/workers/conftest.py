@@ -1,5 +1,4 @@
 import pytest
-from sqlalchemy import text
 
 from commands import Commands
 
@@ -8,16 +7,6 @@ from commands import Commands
 def commands(tmp_path, migrated_url, broker_url):
     with Commands(tmp_path, AENEAS_DATABASE_URL=migrated_url, AENEAS_BROKER_URL=broker_url) as own:
         yield own
-
-
-@pytest.fixture
-def sql(engine):
-    def sql(statement, **parameters):
-        with engine.begin() as db:
-            result = db.execute(text(statement), parameters)
-            return result.all() if result.returns_rows else None
-
-    return sql
 
 
 @pytest.fixture

@@ -8,10 +8,11 @@ import kombu.exceptions
 import redis
 from sqlalchemy import Engine
 
+from aeneas_db.errors import first_line
 from aeneas_db.services import addresses
 from aeneas_db.settings import Settings
 from aeneas_db.store import attachments, duplicates, models, queue, search_index
-from aeneas_workers.outages import OUTAGES, BrokerError, first_line
+from aeneas_workers.outages import OUTAGES, BrokerError
 from aeneas_workers.tasks import WORK, create_app
 
 log = logging.getLogger(__name__)

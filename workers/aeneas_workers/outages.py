@@ -11,8 +11,3 @@ class BrokerError(AeneasError):
 
 
 OUTAGES = (BrokerError, sqlalchemy.exc.OperationalError, psycopg.OperationalError)
-
-
-def first_line(error: BaseException) -> str:
-    """Later lines hold SQL and advice."""
-    return str(error).partition("\n")[0]

@@ -17,12 +17,13 @@ from uuid import UUID
 
 from celery import Celery
 
+from aeneas_db.errors import first_line
 from aeneas_db.services import addresses
 from aeneas_db.settings import Settings
 from aeneas_db.store import queue
 from aeneas_db.store.connection import create_engine
 from aeneas_model.errors import ModelError
-from aeneas_workers.outages import OUTAGES, first_line
+from aeneas_workers.outages import OUTAGES
 
 if TYPE_CHECKING:
     from aeneas_workers.job import Job

@@ -76,7 +76,7 @@ class Concordance:
             keys <<= _BITS
             keys |= self.text[offset : offset + len(keys)]
         # Sorted by what follows them, the places of any phrase are a run of this array.
-        order = np.argsort(keys, kind="stable")[np.count_nonzero(keys < _PLACE_VALUES[0]) :]
+        order = _sorted_by(keys, np.flatnonzero(keys >= _PLACE_VALUES[0]))
         self._keys, self.places = keys[order], order.astype(np.int32)
         del keys, order
         owner = np.repeat(np.arange(len(stones), dtype=np.int32), self.lengths)
@@ -133,6 +133,18 @@ class Concordance:
 
     def _tally_together(self, witnesses: Indexes) -> tuple[Floats, Floats]:
         return self.tally(witnesses, np.zeros_like(witnesses), np.ones(len(witnesses)), 1)
+
+
+def _sorted_by(keys: NDArray[np.uint64], places: Indexes) -> Indexes:
+    """A stable sort, by each half of the keys in turn. NumPy sorts values faster than indexes."""
+    half = _BITS * DEPTH // 2
+    for shift in (0, half):
+        packed = keys[places] >> shift << 64 - half
+        packed |= np.arange(len(places), dtype=np.uint64)
+        packed.sort()
+        packed &= (1 << 64 - half) - 1
+        places = places[packed.view(np.intp)]
+    return places
 
 
 def sample(first: Indexes, counts: Indexes, most: int | Indexes) -> tuple[Indexes, Indexes]:

@@ -110,6 +110,10 @@ class Block(nnx.Module):
         return x + dropout(self.mlp(x), self.dropout, rngs)
 
 
+# Blocks differ only in their weights, so this traces one for all.
+through = jax.jit(Block.__call__)
+
+
 class Head(nnx.Module):
     """Two layers from a state to logits."""
 

@@ -8,7 +8,7 @@ from aeneas_model import decades
 from aeneas_model.alphabet import PADDING
 from aeneas_model.network.config import NetworkConfig
 from aeneas_model.network.decoder import Decoder
-from aeneas_model.network.layers import Block, Head, dropout, layer_norm
+from aeneas_model.network.layers import Block, Head, dropout, layer_norm, through
 from aeneas_model.network.ngrams import Ngrams
 from aeneas_model.network.products import Projection
 from aeneas_model.network.resnet import ResNet8
@@ -57,7 +57,7 @@ class Network(nnx.Module):
     def torso(self, embedded: Array, present: Array, *, rngs: nnx.Rngs | None = None) -> Array:
         x = dropout(self.normalised(embedded), self.config.dropout, rngs)
         for block in self.blocks:
-            x = block(x, present, rngs=rngs)
+            x = through(block, x, present, rngs=rngs and nnx.Rngs(rngs()))
         return dropout(self.output_norm(x), self.config.dropout, rngs)
 
     def summarise(self, states: Array, present: Array) -> Array:

@@ -15,7 +15,7 @@ from jax import Array
 from aeneas_model.alphabet import PADDING, Tokens
 from aeneas_model.batching import map_batched
 from aeneas_model.decades import Floats
-from aeneas_model.network.layers import Block
+from aeneas_model.network.layers import through
 from aeneas_model.network.network import Network
 from aeneas_model.restoration.canvas import GO_ON, STOP, View
 from aeneas_model.restoration.questions import Search
@@ -55,11 +55,8 @@ def _predict(network: Network, tokens: Tokens, at: Array, temperature: float) ->
     x, present = _enter(network, tokens)
     *blocks, last = network.blocks
     for block in blocks:
-        x = _through(block, x, present)
-    return (_moves(network, _through(last, x, present, at), temperature),)
-
-
-_through = jax.jit(Block.__call__)
+        x = through(block, x, present)
+    return (_moves(network, through(last, x, present, at), temperature),)
 
 
 @jax.jit

@@ -11,7 +11,7 @@ CREATE TABLE aeneas.model (
     indexed_through bigint NOT NULL DEFAULT 0,
     digest bytea NOT NULL,
     content bytea NOT NULL
-);
+) WITH (autovacuum_analyze_threshold = 0);  -- or the planner takes it for hundreds of rows
 ALTER TABLE aeneas.model ALTER content SET STORAGE EXTERNAL;  -- weights do not compress
 COMMENT ON TABLE aeneas.model IS 'Models, with the weights that workers load.';
 COMMENT ON COLUMN aeneas.model.role IS
