@@ -94,10 +94,12 @@ def compare_restoration(reference: Reference, model: Model, texts: list[str]) ->
 
     for text in typed:  # the reference compiles each of its operations for each new length
         reference.restore(text.replace("?", "a", text.count("?") - 2), beam_width=100)
-    ours(Search())
+    searches = {"beam 100": Search(exhaustive=True), "default": Search()}
+    for search in searches.values():
+        ours(search)
     theirs = seconds(lambda: [reference.restore(text, beam_width=100) for text in typed])
     print(f"restoration in texts of {[len(text) for text in typed]}: {theirs:.1f} s for theirs")
-    for name, search in (("beam 100", Search(exhaustive=True)), ("default", Search())):
+    for name, search in searches.items():
         elapsed = seconds(lambda: ours(search))  # noqa: B023
         print(f"restoration, {name}: {elapsed:.2f} s, {theirs / elapsed:.1f} times")
 

@@ -75,9 +75,13 @@ BEGIN
             WHERE model_id = %3$s AND number <= %4$s;
             COMMENT ON MATERIALIZED VIEW %1$s IS 'A copy of embeddings, under an HNSW index.';
             CREATE INDEX ON %1$s USING hnsw (embedding halfvec_cosine_ops)
+            WITH (ef_construction = %5$s)
         $build$,
         copy, (SELECT dimensions FROM aeneas.model WHERE id = due.model_id),
-        due.model_id, due.last_number
+        due.model_id, due.last_number,
+        -- A large graph repays more care: it gives the same recall for a narrower search.
+        (SELECT least(greatest(count(*) / 1000, 64), 160) FROM aeneas.embedding
+            WHERE model_id = due.model_id)
     );
     FOR reader IN
         SELECT coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC')
@@ -133,7 +137,7 @@ BEGIN
     END IF;
     -- A larger index needs a broader search for the same recall; past the limit, several rounds.
     breadth := greatest(
-        (SELECT sqrt(abs(reltuples)) FROM pg_class WHERE oid = to_regclass(copy)),
+        (SELECT 12 * abs(reltuples) ^ 0.25 FROM pg_class WHERE oid = to_regclass(copy)),
         3 * wanted, 100
     );
     rounds := ceil(breadth::real / widest);
