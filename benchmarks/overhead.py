@@ -7,24 +7,29 @@ It annotates a sample of the records in the database that the settings name agai
 
 import os
 import tempfile
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter
+from statistics import median
+from time import perf_counter, sleep
 
 import psutil
 from sqlalchemy import text
 
 from aeneas_db.cli import database
-from aeneas_db.services.postgresql import PostgreSQL
-from aeneas_db.settings import Settings
 from aeneas_db.store import queue, witnesses
 from aeneas_workers.stones import Stone
 from commands import Commands, eventually
 
 RECORDS, BATCH = 2000, 125
+ROUNDS = 3  # the speed of a shared machine drifts, so each ratio is the median of these
 SAMPLE = text(f"SELECT * FROM aeneas.inscription ORDER BY md5(identifier) LIMIT {RECORDS}")
+
+# One pass would otherwise start a build of the index, which takes a core from the next.
+NO_INDEXING = text("SELECT pg_advisory_lock('aeneas.search_indexes'::regclass::bigint)")
 
 
 @cache
@@ -56,11 +61,24 @@ def service_seconds(engine, ids: list[int]) -> float:
     return perf_counter() - start
 
 
-def pin(cores: list[int], *processes: psutil.Process) -> None:
-    for process in processes:
-        for member in (process, *process.children(recursive=True)):
-            for thread in member.threads():
-                os.sched_setaffinity(thread.id, cores)
+def family(process: psutil.Process) -> list[psutil.Process]:
+    return [process, *process.children(recursive=True)]
+
+
+def pin(cores: list[int], process: psutil.Process) -> None:
+    for member in family(process):
+        for thread in member.threads():
+            os.sched_setaffinity(thread.id, cores)
+
+
+@contextmanager
+def paused(process: psutil.Process) -> Iterator[None]:
+    sleep(1)  # until it has answered the last messages, and holds no lock
+    with ExitStack() as stack:
+        for member in family(process):
+            member.suspend()
+            stack.callback(member.resume)
+        yield
 
 
 def main() -> None:
@@ -72,30 +90,32 @@ def main() -> None:
     stones = [
         Stone(r.leiden, None, r.province, r.not_before, r.not_after, editions[r.id]) for r in rows
     ]
-    server = psutil.Process(int(PostgreSQL(Settings()).pid_file.read_text()))
     os.environ |= {"PJRT_NPROC": "1", "OPENBLAS_NUM_THREADS": "1"}
 
-    # Each measurement follows an untimed pass, which loads the compiled network.
-    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        list(pool.map(bare_seconds, [stones[::3]] * 2))
-        bare = pool.submit(bare_seconds, stones).result()
-        bare_pair = max(pool.map(bare_seconds, [stones[::2], stones[1::2]]))
-    with tempfile.TemporaryDirectory() as folder, Commands(Path(folder)) as commands:
+    with (
+        ProcessPoolExecutor(1, get_context("spawn"), os.sched_setaffinity, (0, cores[:1])) as alone,
+        tempfile.TemporaryDirectory() as folder,
+        Commands(Path(folder)) as commands,
+        engine.connect().execution_options(isolation_level="AUTOCOMMIT") as db,
+    ):
+        db.execute(NO_INDEXING)
         first = commands.start("worker", "--processes", 1)
         second = commands.start("worker", "--processes", 1, "--no-dispatcher")
-        service_seconds(engine, ids)
-        two = service_seconds(engine, ids)
-        second.terminate()
-        second.wait()
-        one = service_seconds(engine, ids)
-        pin(cores[:1], first, server)
-        try:
-            on_one_core = service_seconds(engine, ids)
-        finally:
-            pin(cores, server)
-    print(f"the bare model: {bare:.1f} s; two at once are {bare / bare_pair:.2f} times as fast")
-    print(f"one worker: {one:.1f} s, {one / bare - 1:+.0%}; two are {one / two:.2f} times as fast")
-    print(f"one worker and PostgreSQL on one core: {on_one_core / bare - 1:+.0%}")
+        # An untimed pass loads the compiled network.
+        alone.submit(bare_seconds, stones[::4]).result()
+        service_seconds(engine, ids[::2])
+        pin(cores[:1], first)
+        pin(cores[1:2], second)
+        overheads, gains = [], []
+        for _ in range(ROUNDS):
+            two = service_seconds(engine, ids)
+            with paused(second):
+                one = service_seconds(engine, ids)
+            bare = alone.submit(bare_seconds, stones).result()
+            print(f"the bare model {bare:.1f} s, one worker {one:.1f} s, two {two:.1f} s")
+            overheads.append(one / bare - 1)
+            gains.append(one / two)
+    print(f"one worker: {median(overheads):+.0%}; two are {median(gains):.2f} times as fast")
 
 
 if __name__ == "__main__":
