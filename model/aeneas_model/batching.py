@@ -20,8 +20,7 @@ from aeneas_model.alphabet import PADDING, Tokens
 FEW_LENGTHS = (40, 64, 88, 128, 176, 256, 384, 544, 768)
 MANY_LENGTHS = (32, 48, 64, 80, 96, 128, 160, 192, 256, 320, 384, 512, 640, 768)
 
-# While one batch waits for Python or for the compiler, another computes; but not on a single core.
-_BATCHES_AT_ONCE = 1 if os.environ.get("PJRT_NPROC") == "1" else 2
+_HAS_SEVERAL_CORES = os.environ.get("PJRT_NPROC") != "1"  # as a worker's pool allots them
 
 
 def padded_length(length: int, lengths: Sequence[int]) -> int:
@@ -47,11 +46,13 @@ def map_batched(
     *extras: Sequence[NDArray[Any]],
     lengths: Sequence[int] = FEW_LENGTHS,
     sizes: Sequence[float] = (1,),
+    overlapping: bool = False,
 ) -> list[tuple[NDArray[Any], ...]]:
     """Each text's row of each output of `function(tokens, *extras)`, in the texts' order.
 
     An extra holds one array for each text, all of one shape. Rows keep their padding.
     `sizes` are those that a batch may have, as falling multiples of the usual one.
+    `overlapping` batches are about a tenth faster, and take twice the memory.
     """
     buckets = defaultdict(list)
     for index, text in enumerate(texts):
@@ -66,7 +67,7 @@ def map_batched(
             outputs[member] = tuple(array[row] for array in arrays)
 
     batches = [batch for length, own in buckets.items() for batch in _dealt(own, length, sizes)]
-    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as threads:
+    with ThreadPoolExecutor(2 if overlapping and _HAS_SEVERAL_CORES else 1) as threads:
         list(threads.map(lambda batch: run(*batch), batches))
     return outputs
 

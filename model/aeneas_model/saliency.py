@@ -67,6 +67,8 @@ def for_restored_letters(model: Model, restored: str, order: Sequence[int]) -> l
         lambda tokens, target: _letter_strengths(model.network, tokens, target),
         [alphabet.as_read(alphabet.encode(text)) for text in texts],
         targets,
+        sizes=(1, 1 / 2),
+        overlapping=True,
     )
     maps = [np.zeros(len(restored), np.float32) for _ in order]
     for weights, text, view, (strengths,) in zip(maps, texts, views, outputs, strict=True):
@@ -79,8 +81,8 @@ def _letter_strengths(network: Network, tokens: Array, target: Array) -> tuple[A
     rows, (position, letter) = jnp.arange(len(tokens)), target.T
 
     def logit(embedded: Array) -> Array:
-        states = network.torso(embedded, tokens != PADDING)
-        return network.letter_head(states[rows, position])[rows, letter].sum()
+        states = network.torso(embedded, tokens != PADDING, position[:, None])
+        return network.letter_head(states[:, 0])[rows, letter].sum()
 
     embedded = network.embed(tokens)
     return (strength(jax.grad(logit)(embedded), embedded),)

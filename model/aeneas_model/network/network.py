@@ -54,10 +54,19 @@ class Network(nnx.Module):
         """What the first block reads."""
         return self.input_norm(embedded) if self.input_norm else embedded
 
-    def torso(self, embedded: Array, present: Array, *, rngs: nnx.Rngs | None = None) -> Array:
+    def torso(
+        self,
+        embedded: Array,
+        present: Array,
+        at: Array | None = None,
+        *,
+        rngs: nnx.Rngs | None = None,
+    ) -> Array:
+        """The states at [B, P] positions, or at all of them."""
         x = dropout(self.normalised(embedded), self.config.dropout, rngs)
         for block in self.blocks:
-            x = through(block, x, present, rngs=rngs and nnx.Rngs(rngs()))
+            wanted = at if block is self.blocks[-1] else None
+            x = through(block, x, present, wanted, rngs=rngs and nnx.Rngs(rngs()))
         return dropout(self.output_norm(x), self.config.dropout, rngs)
 
     def summarise(self, states: Array, present: Array) -> Array:

@@ -44,6 +44,7 @@ def foresee(network: Network, views: Sequence[View], search: Search) -> list[Flo
         positions,
         lengths=_WIDE_BEAM_LENGTHS if search.exhaustive else _NARROW_BEAM_LENGTHS,
         sizes=_BATCH_SIZES,
+        overlapping=True,
     )
     moves = np.array([own for (own,) in outputs]).reshape(
         len(texts), room, network.config.vocabulary
