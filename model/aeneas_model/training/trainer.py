@@ -22,7 +22,7 @@ from aeneas_model.attribution import embedding_statistics
 from aeneas_model.errors import ModelError
 from aeneas_model.model import Model
 from aeneas_model.network.products import has_bfloat16, in_bfloat16
-from aeneas_model.runtime import for_inference
+from aeneas_model.runtime import for_inference, keep_freed_memory
 from aeneas_model.training import checkpoints
 from aeneas_model.training.batches import Batch, Batcher
 from aeneas_model.training.calibrating import calibrated
@@ -80,6 +80,7 @@ class Trainer:
 
     def train(self, checkpoint_path: Path, report: Callable[[Report], None]) -> Model:
         """Trains to the recipe's last step, from the checkpoint if there is one."""
+        keep_freed_memory()
         state = Checkpoint(self._initial_weights, self._optimiser.init(self._initial_weights))
         if checkpoint_path.exists():
             state = checkpoints.load(checkpoint_path, state, self._run)
