@@ -52,7 +52,7 @@ def map_batched(
 
     An extra holds one array for each text, all of one shape. Rows keep their padding.
     `sizes` are those that a batch may have, as falling multiples of the usual one.
-    `overlapping` batches are about a tenth faster, and take twice the memory.
+    `overlapping` batches are up to a tenth faster, and take twice the memory.
     """
     buckets = defaultdict(list)
     for index, text in enumerate(texts):

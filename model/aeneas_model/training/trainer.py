@@ -1,6 +1,7 @@
 """The training loop."""
 
 import hashlib
+import os
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -122,7 +123,7 @@ class Trainer:
     def _compile(self, weights: Any, moments: Any) -> None:
         """All shapes at once: one after another, they keep an accelerator idle for minutes."""
         key = jax.random.key(0)
-        with ThreadPoolExecutor() as threads:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
             compiling = [threads.submit(self._update.lower(weights, moments, weights).compile)]
             for batch in map(self._shared_out, self._batcher.blanks()):
                 lowered = self._gradient.lower(weights, self._fixed, batch, key)
