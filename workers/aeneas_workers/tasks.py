@@ -43,6 +43,8 @@ def create_app(broker_url: str, queue_name: str) -> Celery:
         broker_read_url=broker_url,
         broker_write_url=broker_url,
         broker_connection_max_retries=None,
+        # If the broker is away for an acknowledgement, kombu keeps the worker's one slot for ever.
+        broker_transport_options={"ack_emulation": False},
         task_default_queue=queue_name,
         task_ignore_result=True,
         task_time_limit=_STALLED_SECONDS,
