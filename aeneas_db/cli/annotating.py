@@ -63,11 +63,14 @@ def worker(
     """Annotate records as they arrive or change, until stopped."""
     from aeneas_db.cli import database
     from aeneas_db.settings import Settings
+    from aeneas_workers.outages import start_patiently
     from aeneas_workers.service import serve
 
     logs.for_a_service()
     with suppress(KeyboardInterrupt):
-        serve(Settings(), database.for_writing(), processes, dispatcher=dispatcher)
+        start_patiently(
+            lambda: serve(Settings(), database.for_writing(), processes, dispatcher=dispatcher)
+        )
 
 
 @app.command()
@@ -75,11 +78,12 @@ def dispatcher() -> None:
     """Only tell workers of new work, until stopped. Several may run at once."""
     from aeneas_db.cli import database
     from aeneas_db.settings import Settings
+    from aeneas_workers.outages import start_patiently
     from aeneas_workers.service import only_dispatch
 
     logs.for_a_service()
     with suppress(KeyboardInterrupt):
-        only_dispatch(Settings(), database.for_writing())
+        start_patiently(lambda: only_dispatch(Settings(), database.for_writing()))
 
 
 @app.command()
